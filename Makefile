@@ -34,8 +34,8 @@ lab: $(READY) ## open the chapters in JupyterLab
 test: $(READY) ## unit tests and the examples in docstrings
 	$(ONE_THREAD) $(BIN)/pytest -q -n 2 --dist loadfile
 
-test-release: $(READY) ## run the notebooks of earlier releases on today's package
-	$(ONE_THREAD) $(BIN)/pytest -q -n 2 -m released_notebooks tests/release
+test-release: $(READY) ## run the code that the last release's pages show
+	$(ONE_THREAD) $(BIN)/pytest -q -n 2 -m shown_code tests/release
 
 test-site: $(READY) ## open the last build in Chromium
 	$(BIN)/pytest -q tests/site

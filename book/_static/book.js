@@ -1,6 +1,6 @@
 "use strict";
 
-// api.html once held every entry, and its anchors now mark the links to them.
+// A cited section that has moved to another page leaves its anchor on a link to that page.
 function forwardOldAnchor() {
   const id = decodeURIComponent(location.hash.slice(1));
   const link = document.getElementById(id)?.closest("a.vrm-forward");

@@ -32,7 +32,6 @@ def test_every_public_name_is_in_the_index_and_on_its_packages_page():
                 assert f":: {name}\n" in page
                 assert f"{module.__name__}.{name}`" in index
     assert "Theorem 8 (eq. 23)" in pages["api-bounds-as_printed"]
-    assert "`vrmlib.notebook`" in index
 
 
 @pytest.mark.parametrize(

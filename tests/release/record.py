@@ -1,47 +1,36 @@
 """What a release promises. With that release installed: python record.py FOLDER CHECKOUT."""
 
 import argparse
-import ast
 import contextlib
 import dataclasses
+import doctest
 import gzip
 import importlib
 import inspect
 import io
 import json
 import pickle
-import pkgutil
+import re
 import sys
 import tempfile
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pandas as pd
 import sklearn
-from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.ensemble import RandomForestClassifier, StackingRegressor
+from sklearn.linear_model import LogisticRegression, Ridge, RidgeCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 import vrmlib
 from vrmlib import cli
+from vrmlib._results import Result
+from vrmlib.publish._api import library_modules
 from vrmlib.report import html_report
 
-
-def public_modules(package=vrmlib):
-    yield package
-    for found in pkgutil.iter_modules(getattr(package, "__path__", [])):
-        if not found.name.startswith("_") and found.name not in ("commands", "publish"):
-            yield from public_modules(importlib.import_module(f"{package.__name__}.{found.name}"))
-
-
-def public_names(module):
-    if hasattr(module, "__all__"):
-        return list(module.__all__)
-    names = []
-    for node in ast.parse(inspect.getsource(module)).body:
-        targets = getattr(node, "targets", [getattr(node, "target", node)])
-        for target in targets:
-            names += [getattr(each, "id", "_") for each in getattr(target, "elts", [target])]
-        names.append(getattr(node, "name", "_"))
-    return [name for name in names if not name.startswith("_")]
+_STORED = ("Certificate", "Comparison", "Guarantees")
 
 
 def arguments(function):
@@ -70,8 +59,8 @@ def members(cls):
 
 def interface():
     found = {}
-    for module in public_modules():
-        for name in public_names(module):
+    for module in [vrmlib, *library_modules()]:
+        for name in module.__all__:
             path, member = f"{module.__name__}:{name}", getattr(module, name)
             found[path] = arguments(member)
             for part in members(member) if inspect.isclass(member) else []:
@@ -121,8 +110,11 @@ def json_keys():
     X, y, _ = rows()
     with tempfile.TemporaryDirectory() as folder:
         X.assign(y=y).to_csv(path := f"{folder}/rows.csv", index=False)
-        options = ["--target", "y", "--quick", "--jobs", "1", "--json"]
-        printed = {"compare": _printed("compare", path, *options)}
+        options = [path, "--target", "y", "--json"]
+        printed = {
+            "compare": _printed("compare", *options, "--quick", "--jobs", "1"),
+            "bounds": _printed("bounds", *options),
+        }
     printed["claims"] = {finding["id"]: finding for finding in _printed("claims", "--json")}
     return sorted({key for name, value in printed.items() for key in _key_paths(value, name)})
 
@@ -137,6 +129,9 @@ def stored_objects():
     vicinities = [vrmlib.Gaussian(0.3, scale) for scale in scales]
     vicinities += [vrmlib.UniformBall(0.3), vrmlib.Mixup(), vrmlib.Dirac()]
     vicinities.append(vrmlib.FunctionVicinity(importlib.import_module("record").jitter))
+    vicinities += [vrmlib.Affine(shape=(1, 3)), vrmlib.Elastic(shape=(1, 3)), vrmlib.Dropout()]
+    vicinities += [vrmlib.TimeShift(), vrmlib.TimeWarp()]
+    vicinities.append(vrmlib.Compose([vrmlib.Dropout(), vrmlib.Gaussian()]))
     seeded = {"random_state": 0}
     objects = [sklearn.clone(vicinity).fit(X, y) for vicinity in vicinities]
     for vicinity in vicinities:
@@ -147,14 +142,40 @@ def stored_objects():
             vrmlib.VicinalLogisticRegression(vicinity, **seeded).fit(X, y),
         ]
     mixed = X.assign(kind=pd.Categorical(np.resize(["p", "q", None], 60)))
+    members = [("a", make_pipeline(StandardScaler(), Ridge())), ("b", RidgeCV())]
+    names = ("linear", "svm", "tree", "boosting")
     return [
         *objects,
+        vrmlib.VicinalClassifier(RandomForestClassifier(3, **seeded), **seeded).fit(X, y),
+        vrmlib.VicinalRegressor(StackingRegressor(members), **seeded).fit(X, amount),
         vrmlib.VicinalLinearClassifier().fit(X, y),
         vrmlib.PACBayesClassifier(**seeded).fit(X, y),
         vrmlib.certify(LogisticRegression(), X, y, **seeded),
-        *(vrmlib.compare(m, X, y, quick=True, cv=3, **seeded) for m in ("linear", "svm", "tree")),
+        vrmlib.certify_margin(LogisticRegression(), X, y, **seeded),
+        vrmlib.certify_margin("vicinal", X, y, **seeded),
+        vrmlib.certify_robust(LogisticRegression(), X, y, sigma=0.2, radius=0.1, **seeded),
+        vrmlib.guarantees("linear", X, y, **seeded),
+        *(vrmlib.compare(name, X, y, quick=True, cv=3, **seeded) for name in names),
+        vrmlib.compare("boosting", X, amount, quick=True, cv=3, **seeded),
         vrmlib.compare("svm", mixed, amount, quick=True, cv=3, **seeded),
     ]
+
+
+def results_of_the_examples():
+    """Run the API's examples, and return the smallest result of each kind that they make."""
+    made = {}
+
+    def new(kind, *args, **options):
+        made.setdefault(kind.__name__, []).append(result := object.__new__(kind))
+        return result
+
+    with mock.patch.object(Result, "__new__", new):
+        for module in library_modules():
+            for name in module.__all__:
+                doctest.run_docstring_examples(getattr(module, name), {})
+    # Certificates and comparisons are among the stored objects, which are also put to use.
+    kinds = [results for name, results in made.items() if name not in _STORED]
+    return [min(results, key=lambda each: len(pickle.dumps(each))) for results in kinds]
 
 
 def behaviour(stored):
@@ -170,24 +191,32 @@ def behaviour(stored):
     if hasattr(stored, "statement"):
         assert stored.statement
         return [stored.bound, stored.model.predict(X)]
-    copy = sklearn.clone(stored)
     if hasattr(stored, "sample"):
         model = LogisticRegression().fit(X, y)
         risk = vrmlib.vicinal_risk(model, X, y, stored, n_draws=8, random_state=0)
         return [np.asarray(stored.sample(X, y, 2, random_state=0).X), risk.value]
     target = y if sklearn.base.is_classifier(stored) else amount
-    return [stored.predict(X), copy.fit(X, target).predict(X)]
+    # A refit must work, but a later release may fit better.
+    assert sklearn.clone(stored).fit(X, target).predict(X).shape == target.shape
+    return [stored.predict(X)]
 
 
-def notebook_code(checkout):
-    return {
-        path.stem: [
-            {"code": "".join(cell["source"]), "tags": cell["metadata"].get("tags", [])}
-            for cell in json.loads(path.read_text(encoding="utf-8"))["cells"]
-            if cell["cell_type"] == "code"
-        ]
-        for path in sorted(Path(checkout, "book").glob("*.ipynb"))
-    }
+def shown_code(checkout):
+    """Return the Python that each page shows, less the sketches."""
+    pages = {"README": _python_blocks(Path(checkout, "README.md").read_text(encoding="utf-8"))}
+    for path in sorted(Path(checkout, "book").glob("*.ipynb")):
+        pages[path.stem] = []
+        for cell in json.loads(path.read_text(encoding="utf-8"))["cells"]:
+            source = "".join(cell["source"])
+            if cell["cell_type"] == "markdown":
+                pages[path.stem] += _python_blocks(source)
+            elif "remove-input" not in cell["metadata"].get("tags", []):
+                pages[path.stem].append(source)
+    return {name: "\n".join(blocks) for name, blocks in pages.items()}
+
+
+def _python_blocks(markdown):
+    return re.findall(r"```python\n(.*?)```", markdown, re.DOTALL)
 
 
 def main(folder, checkout):
@@ -196,8 +225,9 @@ def main(folder, checkout):
     promises["scikit-learn"] = sklearn.__version__
     files = {
         "promises.json": json.dumps(promises).encode(),
-        "notebooks.json": json.dumps(notebook_code(checkout)).encode(),
+        "shown_code.json": json.dumps(shown_code(checkout)).encode(),
         "objects.pickle": pickle.dumps([(each, behaviour(each)) for each in stored_objects()]),
+        "results.pickle": pickle.dumps([(each, repr(each)) for each in results_of_the_examples()]),
         "results.json": Path(checkout, "book", "reference", "quick.json").read_bytes(),
     }
     for name, content in files.items():

@@ -1,4 +1,4 @@
-"""Programs and stored objects of every release keep working. Each folder here is one release."""
+"""What any release stored opens, and what the last one documents works. A folder is a release."""
 
 import functools
 import gzip
@@ -15,7 +15,10 @@ import sklearn
 from vrmlib.publish import _results
 
 HERE = Path(__file__).parent
-RELEASES = ["f41d97e"]
+RELEASES = ["f41d97e", "4018141"]
+LAST = RELEASES[-1]
+# CHANGELOG.md gives the upgrade step for each of these.
+REMOVED = {"CopiesWarning"}
 BY_POSITION = ("POSITIONAL_ONLY", "POSITIONAL_OR_KEYWORD")
 
 for_each_release = pytest.mark.parametrize("release", RELEASES)
@@ -71,11 +74,13 @@ def test_the_guard_sees_a_narrowed_signature(record, new, n_faults):
     assert len(narrowings(old, record.arguments(new))) == n_faults
 
 
-@for_each_release
-def test_names_and_arguments_remain(release, record):
+def test_names_and_arguments_remain(record):
     faults = {}
-    for path, old in promised(release, "names").items():
+    for path, old in promised(LAST, "names").items():
         module, _, qualified = path.partition(":")
+        if qualified in REMOVED:
+            assert f"`{qualified}`" in (HERE.parents[1] / "CHANGELOG.md").read_text("utf-8")
+            continue
         *owners, name = qualified.split(".")
         owner = functools.reduce(getattr, owners, importlib.import_module(module))
         is_field = inspect.isclass(owner) and name in record.members(owner)
@@ -86,9 +91,8 @@ def test_names_and_arguments_remain(release, record):
     assert faults == {}
 
 
-@for_each_release
-def test_flags_remain(release, record):
-    old, new = promised(release, "flags"), record.flags()
+def test_flags_remain(record):
+    old, new = promised(LAST, "flags"), record.flags()
     assert [flag for flag in old if flag not in new] == []
     for flag, now in new.items():
         if flag not in old:
@@ -101,17 +105,26 @@ def test_flags_remain(release, record):
         assert not now["choices"] or set(was["choices"] or [None]) <= set(now["choices"]), flag
 
 
-@for_each_release
-def test_json_keys_remain(release, record):
-    assert sorted(set(promised(release, "json_keys")) - set(record.json_keys())) == []
+def test_json_keys_remain(record):
+    assert sorted(set(promised(LAST, "json_keys")) - set(record.json_keys())) == []
+
+
+def unpickled(release, name):
+    if sklearn.__version__ != promised(release, "scikit-learn"):
+        pytest.skip("scikit-learn opens only its own version's pickles")
+    return pickle.loads(stored(release, name))
+
+
+def test_pickled_results_open_whole():
+    for result, printed in unpickled(LAST, "results.pickle"):
+        assert repr(result) == printed
 
 
 @for_each_release
 def test_pickles_open_and_behave_as_they_did(release, record):
-    if sklearn.__version__ != promised(release, "scikit-learn"):
-        pytest.skip("scikit-learn opens only its own version's pickles")
-    for each, expected in pickle.loads(stored(release, "objects.pickle")):
-        for found, wanted in zip(record.behaviour(each), expected, strict=True):
+    for each, expected in unpickled(release, "objects.pickle"):
+        # The first record also holds the predictions of a refit, which may change.
+        for found, wanted in zip(record.behaviour(each), expected, strict=False):
             if np.asarray(wanted).dtype.kind == "f":
                 np.testing.assert_allclose(found, wanted, atol=1e-6, err_msg=repr(each))
             else:
@@ -125,18 +138,10 @@ def test_results_open_whole(release, tmp_path):
     assert loaded["chapters"] == json.loads(content)["chapters"]
 
 
-@pytest.mark.released_notebooks
-@pytest.mark.parametrize(
-    ("release", "chapter"),
-    [(each, name) for each in RELEASES for name in json.loads(stored(each, "notebooks.json"))],
-)
-# The first release's chapter 1 blurs a two-valued column, and is now told so.
-@pytest.mark.filterwarnings("ignore:Two-valued columns")
-def test_downloaded_notebooks_run(release, chapter, tmp_path, monkeypatch, capsys):
+@pytest.mark.shown_code
+@pytest.mark.parametrize("page", json.loads(stored(LAST, "shown_code.json")))
+def test_the_shown_code_runs(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    names = {"__name__": "__main__"}
-    for cell in json.loads(stored(release, "notebooks.json"))[chapter]:
-        exec(cell["code"], names)
-        if "parameters" in cell["tags"]:
-            names["profile"] = "quick"
-    assert "text/markdown" in capsys.readouterr().out
+    monkeypatch.setenv("MPLBACKEND", "template")
+    code = json.loads(stored(LAST, "shown_code.json"))[page]
+    exec(code.replace('profile = "full"', 'profile = "quick"'), {"__name__": "__main__"})

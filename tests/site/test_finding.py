@@ -49,27 +49,13 @@ def test_a_published_result_keeps_its_address(parsed):
     assert [(page, label) for page, label in links if not parsed(page).find(id=label)] == []
 
 
-@pytest.mark.parametrize(
-    "anchor",
-    ["vrmlib.bounds.rademacher_bound", "vrmlib.estimators.VicinalRidge.fit", "module-vrmlib.risk"],
-)
-def test_an_old_api_address_lands_on_the_entry(open_page, address, anchor):
+def test_the_address_of_a_moved_section_leads_to_it(open_page, address):
+    anchor = "one-call-bounds-the-risk-of-your-own-models"
     page = open_page("references.html").page
-    page.goto(f"{address}api.html#{anchor}", wait_until="commit")
-    page.wait_for_url(f"**/api-*.html#{anchor}")
+    page.goto(f"{address}bounds-that-hold.html#{anchor}", wait_until="commit")
+    page.wait_for_url(f"**/bounds-in-use.html#{anchor}")
     page.wait_for_selector("html[data-settled]")
     assert page.locator(":target").evaluate(IN_VIEW)
-
-
-def test_every_api_entry_keeps_its_anchor_in_the_index(site, parsed):
-    entries = {
-        entry["id"]
-        for path in site.glob("api-*.html")
-        for entry in parsed(path.stem).select("dt.sig[id]")
-    }
-    assert len(entries) > 100
-    forwarded = parsed("api").select("a.vrm-forward, a.vrm-forward [id]")
-    assert entries <= {tag["id"] for tag in forwarded}
 
 
 def test_api_summaries_are_whole_sentences(site, parsed):

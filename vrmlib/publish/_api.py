@@ -11,25 +11,30 @@ import vrmlib
 
 INDEX = "api"
 
-# These serve the chapters, which are their tested examples.
-CHAPTER_TOOLS = ("vrmlib.notebook", "vrmlib.experiments", "vrmlib.plotting")
-
-_NOT_LIBRARY = ("vrmlib.cli", "vrmlib.commands", "vrmlib.publish")
+# These serve the chapters and the command, and change with them.
+_NOT_LIBRARY = (
+    "vrmlib.cli",
+    "vrmlib.commands",
+    "vrmlib.experiments",
+    "vrmlib.notebook",
+    "vrmlib.plotting",
+    "vrmlib.publish",
+)
 
 
 def library_modules() -> list[ModuleType]:
     """Return the modules whose ``__all__`` is the library's public interface."""
-    modules = _modules_below(vrmlib, skip=(*_NOT_LIBRARY, *CHAPTER_TOOLS))
+    modules = _modules_below(vrmlib)
     return [module for module in modules if getattr(module, "__all__", None)]
 
 
-def _modules_below(package: ModuleType, skip: tuple[str, ...] = ()) -> Iterator[ModuleType]:
+def _modules_below(package: ModuleType) -> Iterator[ModuleType]:
     for found in pkgutil.iter_modules(getattr(package, "__path__", [])):
         name = f"{package.__name__}.{found.name}"
-        if not found.name.startswith("_") and name not in skip:
+        if not found.name.startswith("_") and name not in _NOT_LIBRARY:
             module = importlib.import_module(name)
             yield module
-            yield from _modules_below(module, skip)
+            yield from _modules_below(module)
 
 
 def page_of(module_name: str) -> str:
@@ -46,7 +51,7 @@ def index() -> str:
     """Return the sections of the page that lists every name."""
     links = ", ".join(f"{{py:obj}}`~{home}.{name}`" for name, home in shortcuts().items())
     opening = f"These can be imported straight from `vrmlib`: {links}."
-    return "\n\n".join([opening, *map(_listing, library_modules()), _chapter_tools()])
+    return "\n\n".join([opening, *map(_listing, library_modules())])
 
 
 @functools.cache
@@ -93,28 +98,3 @@ def _directive(name: str, member: object) -> list[str]:
     if inspect.isclass(member):
         return [f".. autoclass:: {name}", "   :members:", "   :inherited-members:"]
     return [f".. autofunction:: {name}" if callable(member) else f".. autodata:: {name}"]
-
-
-def _chapter_tools() -> str:
-    lines = [
-        "## Tools of the chapters",
-        "",
-        "These modules hold the book's experiments and figures.",
-        "The chapters are their examples.",
-        "",
-    ]
-    for package in map(importlib.import_module, CHAPTER_TOOLS):
-        for module in [package, *_modules_below(package)]:
-            if names := ", ".join(f"`{name}`" for name in _defined_in(module)):
-                lines += [f"`{module.__name__}`", f": {_summary(module)} {names}.", ""]
-    return "\n".join(lines)
-
-
-def _defined_in(module: ModuleType) -> list[str]:
-    return [
-        name
-        for name, member in vars(module).items()
-        if not name.startswith("_")
-        and (inspect.isfunction(member) or inspect.isclass(member))
-        and member.__module__ == module.__name__
-    ]

@@ -1,4 +1,4 @@
-"""Links that the site adds by itself: to statements, and onward from old API addresses."""
+"""Links that the site adds by itself: to statements, to API entries and to named boxes."""
 
 import re
 from collections.abc import Iterator
@@ -70,20 +70,3 @@ def offer_permalinks(app: Sphinx, doctree: nodes.document, docname: str) -> None
         if box["ids"] and box["names"] and "dropdown" not in box["classes"]:
             link = f'<a class="headerlink" href="#{box["ids"][0]}" title="Permanent link">#</a>'
             box.next_node(nodes.title).append(nodes.raw("", link, format="html"))
-
-
-def keep_old_anchors(app: Sphinx, doctree: nodes.document, docname: str) -> None:
-    """Let ``api.html#NAME`` find the link to NAME's entry, which book.js then follows."""
-    if app.builder.format != "html" or docname != _api.INDEX:
-        return
-    links = {
-        link["refuri"].partition("#")[2]: link
-        for link in doctree.findall(nodes.reference)
-        if link.get("refuri", "").startswith(f"{_api.INDEX}-")
-    }
-    for name, entry in app.env.domaindata["py"]["objects"].items():
-        # A method is reached by way of its class.
-        link = links.get(entry.node_id) or links.get(name.rpartition(".")[0])
-        if link is not None and not entry.aliased:
-            link["ids"].append(entry.node_id)
-            link["classes"] = ["vrm-forward"]

@@ -186,7 +186,6 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("doctree-resolved", _adapt)
     app.connect("doctree-resolved", _crosslinks.link_statements)
     app.connect("doctree-resolved", _crosslinks.offer_permalinks)
-    app.connect("doctree-resolved", _crosslinks.keep_old_anchors)
     app.connect("html-page-context", _typeset_search_results)
     app.connect("html-page-context", _open_downloads_in_colab, priority=900)
     app.connect("build-finished", _copy_mathjax)
