@@ -29,6 +29,7 @@ parts:
   - caption: Using vrmlib
     chapters:
       - file: book/your-own-data
+      - file: book/estimators
       - file: book/file-formats
       - file: book/api
       - file: book/speed

@@ -12,7 +12,6 @@ from vrmlib.certification import (
 )
 from vrmlib.comparison import compare
 from vrmlib.estimators import (
-    CopiesWarning,
     VicinalClassifier,
     VicinalLinearClassifier,
     VicinalLogisticRegression,
@@ -39,7 +38,6 @@ __all__ = [
     "Affine",
     "Certificate",
     "Compose",
-    "CopiesWarning",
     "Dirac",
     "Dropout",
     "Elastic",

@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.utils import check_random_state
 
 FloatArray: TypeAlias = NDArray[np.float64]
 IntArray: TypeAlias = NDArray[np.intp]
@@ -15,11 +16,15 @@ Seed: TypeAlias = int | np.random.Generator | np.random.RandomState | None
 
 
 def as_generator(random_state: Seed) -> np.random.Generator:
-    """Return a NumPy generator for any of scikit-learn's or NumPy's kinds of seed."""
-    if isinstance(random_state, np.random.RandomState):
-        return np.random.default_rng(random_state.randint(2**32, size=4, dtype=np.uint32))
-    if random_state is None or isinstance(random_state, np.random.Generator):
-        return np.random.default_rng(random_state)
+    """Return a NumPy generator for any of scikit-learn's or NumPy's kinds of seed.
+
+    As in scikit-learn, None stands for NumPy's global state, which ``np.random.seed`` sets.
+    """
+    if random_state is None or isinstance(random_state, np.random.RandomState):
+        state = check_random_state(random_state)
+        return np.random.default_rng(state.randint(2**32, size=4, dtype=np.uint32))
+    if isinstance(random_state, np.random.Generator):
+        return random_state
     return np.random.default_rng(check_count("random_state", random_state, minimum=0))
 
 

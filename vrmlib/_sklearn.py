@@ -5,7 +5,7 @@ from typing import Any
 import sklearn
 from sklearn.linear_model import LogisticRegression
 
-# Since then, a fractional max_samples is a share of the total weight, not of the rows.
+# Since then, a forest picks rows in proportion to their weights, and gives its trees none.
 FORESTS_SAMPLE_BY_WEIGHT = tuple(map(int, sklearn.__version__.split(".")[:2])) >= (1, 9)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
-from scipy import special
+from scipy import sparse, special
 
 from vrmlib._checks import FloatArray, IntArray
 
@@ -16,7 +16,8 @@ NORMAL = math.inf
 class Mixing:
     """A row is mixed with a partner, whose share has the given mean and mean square.
 
-    ``partner_targets`` is None if the partners have none, or have measurement errors.
+    ``partner_targets`` is None if the partners have none, or have measurement errors. A row
+    mixes only with the partners of its stratum, and one whose stratum is -1 with none.
     """
 
     alpha: float
@@ -26,6 +27,14 @@ class Mixing:
     partners: Any
     partner_targets: Any
     odds: FloatArray
+    strata: IntArray
+    partner_strata: IntArray
+
+    def mean_of_partners(self, values: FloatArray) -> FloatArray:
+        """Return for each row the mean, over its own partners, of values given for all partners."""
+        places = self.partner_strata, np.arange(len(self.odds))
+        shares = self.odds / np.bincount(self.partner_strata, self.odds)[self.partner_strata]
+        return (sparse.csr_array((shares, places)) @ values)[self.strata]
 
 
 @dataclass(frozen=True, eq=False)

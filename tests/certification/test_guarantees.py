@@ -157,7 +157,6 @@ def test_sparse_rows_give_a_bound():
     assert PROBLEM.bayes_risk < found.bound < 0.3
 
 
-@pytest.mark.filterwarnings("ignore::vrmlib.CopiesWarning")
 def test_copies_are_warned_of_and_groups_undo_their_false_guarantee():
     rng = np.random.default_rng(0)
     rows, coins = np.repeat(rng.normal(size=(60, 3)), 8, axis=0), rng.integers(2, size=60).repeat(8)

@@ -139,8 +139,9 @@ def test_exact_models_are_used_only_where_they_apply(model, kind):
     assert type(build(model)) is kind
 
 
-def test_settings_that_count_rows_count_draws():
-    assert build(KNeighborsClassifier(5)).estimator.n_neighbors == 20
+def test_settings_that_count_rows_are_scaled_once():
+    X, y = np.random.default_rng(0).normal(size=(30, 2)), np.arange(30) % 2
+    assert build(KNeighborsClassifier(5)).fit(X, y).estimator_.n_neighbors == 20
     boosting = make_pipeline(ensemble.HistGradientBoostingClassifier(l2_regularization=1.0))
-    inner = build(boosting).estimator
+    inner = build(boosting).fit(X, y).estimator_
     assert (inner.min_samples_leaf, inner.l2_regularization) == (80, 4.0)

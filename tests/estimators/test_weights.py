@@ -1,9 +1,8 @@
 import pickle
-import warnings
 
 import numpy as np
 import pytest
-from imblearn.over_sampling import SMOTE, RandomOverSampler
+from imblearn.over_sampling import RandomOverSampler
 from imblearn.pipeline import make_pipeline as make_sampler_pipeline
 from sklearn import config_context
 from sklearn.base import clone, is_classifier
@@ -18,16 +17,16 @@ from sklearn.ensemble import (
     StackingRegressor,
     VotingClassifier,
 )
-from sklearn.feature_selection import RFE, SelectFromModel
-from sklearn.linear_model import Ridge, RidgeCV, SGDClassifier
-from sklearn.model_selection import KFold, PredefinedSplit
+from sklearn.feature_selection import RFE, RFECV, SelectFromModel
+from sklearn.linear_model import Ridge, RidgeCV
+from sklearn.model_selection import KFold, PredefinedSplit, TunedThresholdClassifierCV
 from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier, OutputCodeClassifier
 from sklearn.multioutput import MultiOutputRegressor, RegressorChain
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline, make_union
 from sklearn.preprocessing import MaxAbsScaler, StandardScaler
 
-from vrmlib import CopiesWarning, FunctionVicinity, VicinalClassifier, VicinalRegressor
+from vrmlib import FunctionVicinity, VicinalClassifier, VicinalRegressor
 from vrmlib._sklearn import plain_logistic
 
 X, y = make_classification(60, 5, n_informative=3, n_classes=3, random_state=0)
@@ -85,7 +84,6 @@ def test_a_model_that_refuses_routing_still_gets_its_weights():
     assert 2 not in wrap(model).fit(X, y, sample_weight=np.where(y == 2, 1e-9, 1)).predict(X)
 
 
-@pytest.mark.filterwarnings("ignore::vrmlib.CopiesWarning")
 @pytest.mark.parametrize(
     ("model", "target"),
     [
@@ -98,7 +96,6 @@ def test_one_predictor_without_weights_makes_the_draws_unweighted(model, target)
     assert not wrap(model).fit(X, target).weighted_
 
 
-@pytest.mark.filterwarnings("ignore::vrmlib.CopiesWarning")
 @pytest.mark.parametrize("penalty", [0.0, 20.0])
 def test_copies_leave_histogram_boosting_as_it_was(penalty):
     rows = np.arange(40.0)[:, None]
@@ -122,13 +119,12 @@ def test_a_weighted_stack_equals_one_on_repeated_rows(front, other, last, routin
         return StackingRegressor(members, last, cv=PredefinedSplit(fold))
 
     target = X[:, 0] + y
-    with config_context(enable_metadata_routing=routing), pytest.warns(CopiesWarning, match="^cv"):
-        wrapped = pickle.loads(pickle.dumps(wrap(stack(3)).fit(X, target, sample_weight=COUNTS)))
+    with config_context(enable_metadata_routing=routing):
+        wrapped = pickle.loads(pickle.dumps(wrap(stack(1)).fit(X, target, sample_weight=COUNTS)))
     plain = stack(COUNTS).fit(X.repeat(COUNTS, axis=0), target.repeat(COUNTS))
     np.testing.assert_allclose(wrapped.predict(X), plain.predict(X))
 
 
-@pytest.mark.filterwarnings("ignore::vrmlib.CopiesWarning")
 @pytest.mark.parametrize("member", [SCALED, RandomForestClassifier(3)])
 @pytest.mark.parametrize("routing", [False, True])
 def test_weights_reach_the_default_last_model_of_a_stack(member, routing):
@@ -138,20 +134,26 @@ def test_weights_reach_the_default_last_model_of_a_stack(member, routing):
     assert 2 not in wrapped.predict(X)
 
 
-@pytest.mark.filterwarnings("ignore:a__max_iter")
-def test_a_stochastic_solver_that_must_share_its_weights_is_named():
-    vote = VotingClassifier([("a", SGDClassifier()), ("b", AdaBoostClassifier(n_estimators=2))])
-    with pytest.warns(CopiesWarning, match="^a__alpha: "):
-        wrap(vote).fit(X, y)
-
-
 def test_a_selector_gets_its_weights_beside_a_column_transformer():
     model = make_pipeline(COLUMNS, SelectFromModel(LOGISTIC), LOGISTIC)
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        found = wrap(model).fit(X, y).estimator_[1].estimator_.coef_
-    # scikit-learn 1.8 can serve the scalers or the selector, but not both.
-    assert bool(caught) != np.allclose(found, clone(model).fit(X, y)[1].estimator_.coef_)
+    found = wrap(model).fit(X, y, sample_weight=COUNTS).estimator_[1].estimator_.coef_
+    plain = clone(model).fit(X.repeat(COUNTS, axis=0), y.repeat(COUNTS))
+    np.testing.assert_allclose(found, plain[1].estimator_.coef_, atol=1e-6)
+
+
+def test_a_tuned_threshold_takes_weights_and_an_eliminating_search_says_that_it_cannot():
+    rare = np.where(y == 2, 1e-2, 1)
+    tuned = wrap(TunedThresholdClassifierCV(LOGISTIC, cv=2)).fit(X, y == 2, sample_weight=rare)
+    assert tuned.predict_proba(X)[:, 1].max() < 0.02
+    with pytest.raises(ValueError, match="RFECV does not accept sample_weight"):
+        wrap(RFECV(LOGISTIC)).fit(X, y, sample_weight=rare)
+
+
+def test_a_step_that_declines_weights_gets_none():
+    with config_context(enable_metadata_routing=True):
+        model = make_pipeline(StandardScaler().set_fit_request(sample_weight=False), LOGISTIC)
+        wrapped = wrap(model).fit(X, y, sample_weight=COUNTS)
+    np.testing.assert_allclose(wrapped.estimator_[0].mean_, X.mean(axis=0))
 
 
 @pytest.mark.parametrize("routing", [False, True])
@@ -165,10 +167,3 @@ def test_the_model_after_a_sampler_keeps_its_penalty(routing):
     np.testing.assert_allclose(wrapped.predict_proba(X), plain.predict_proba(X), atol=1e-6)
     with pytest.raises(ValueError, match="sampler changes the rows"):
         wrapped.fit(X, labels, sample_weight=COUNTS)
-
-
-def test_a_forest_after_a_sampler_is_sized_by_what_the_sampler_returns():
-    labels = np.arange(len(y)) < 10
-    model = make_sampler_pipeline(SMOTE(), RandomForestClassifier(2))
-    with pytest.warns(CopiesWarning, match="^smote__k_neighbors: "):
-        assert wrap(model).fit(X, labels).estimator_[-1].max_samples == 100

@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pandas as pd
 import pyarrow
@@ -10,16 +12,12 @@ from sklearn.datasets import make_classification, make_regression
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.ensemble import (
     AdaBoostClassifier,
-    BaggingClassifier,
-    GradientBoostingClassifier,
     HistGradientBoostingClassifier,
     RandomForestClassifier,
-    VotingClassifier,
 )
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge, SGDRegressor
 from sklearn.model_selection import GridSearchCV, cross_val_score
-from sklearn.multiclass import OneVsOneClassifier
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.pipeline import make_pipeline
@@ -28,7 +26,7 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from vrmlib import (
-    CopiesWarning,
+    Compose,
     Dirac,
     FunctionVicinity,
     Gaussian,
@@ -37,6 +35,7 @@ from vrmlib import (
     VicinalClassifier,
     VicinalLogisticRegression,
     VicinalRegressor,
+    vicinal_risk,
 )
 from vrmlib._sklearn import plain_logistic
 
@@ -58,7 +57,6 @@ MODELS = [
     make_pipeline(StandardScaler(), AdaBoostClassifier(n_estimators=9, random_state=0)),
 ]
 short_training = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
-row_counting = pytest.mark.filterwarnings("ignore::vrmlib.CopiesWarning")
 
 
 @short_training
@@ -73,7 +71,6 @@ def test_zero_width_is_the_plain_model(model, vicinity):
 
 
 @short_training
-@row_counting
 @pytest.mark.parametrize("model", MODELS)
 @pytest.mark.parametrize("vicinity", [Gaussian(), UniformBall(), Mixup()])
 def test_models_learn_text_labels_from_frames(model, vicinity):
@@ -97,7 +94,6 @@ def test_weights_reach_nested_steps_so_copies_leave_the_penalty_alone(routing):
 
 
 @short_training
-@row_counting
 @pytest.mark.parametrize(
     "model",
     [
@@ -130,42 +126,11 @@ def test_whole_number_targets_are_averaged_not_taken_for_classes():
     assert wrapped.coef_ == pytest.approx(1)
 
 
-@row_counting
 def test_copies_never_reach_an_outer_fold():
     rng = np.random.default_rng(0)
     rows, coin_flips = rng.normal(size=(400, 5)), rng.integers(2, size=400)
     wrapped = VicinalClassifier(KNeighborsClassifier(), Gaussian(0.05), random_state=0)
     assert cross_val_score(wrapped, rows, coin_flips).mean() == pytest.approx(0.5, abs=0.1)
-
-
-@pytest.mark.parametrize(
-    ("model", "n_draws", "parameter"),
-    [
-        (GridSearchCV(LogisticRegression(), {"tol": [1e-3]}), 2, "cv"),
-        (RandomForestClassifier(30, oob_score=True, random_state=0), 2, "oob_score"),
-        (GradientBoostingClassifier(n_estimators=2, n_iter_no_change=1), 2, "n_iter_no_change"),
-        (HistGradientBoostingClassifier(max_iter=1, min_samples_leaf=1), 120, "early_stopping"),
-        (DecisionTreeClassifier(min_samples_leaf=10), 2, "min_samples_leaf"),
-        (make_pipeline(KNeighborsClassifier()), 2, "kneighborsclassifier__n_neighbors"),
-        (VotingClassifier([("a", SVC()), ("b", LinearDiscriminantAnalysis())]), 2, "a__C"),
-        (OneVsOneClassifier(RandomForestClassifier(2)), 2, "estimator__max_samples"),
-        (GradientBoostingClassifier(n_estimators=2, subsample=0.5), 2, "subsample"),
-    ],
-)
-def test_settings_that_split_or_count_rows_are_named(model, n_draws, parameter):
-    with pytest.warns(CopiesWarning, match=f"^{parameter}: ") as caught:
-        VicinalClassifier(model, n_draws=n_draws, random_state=0).fit(X, y)
-    assert [warning.filename for warning in caught] == [__file__]
-
-
-@pytest.mark.filterwarnings("ignore:When fitting BaggingClassifier with sample_weight")
-@pytest.mark.parametrize(
-    ("member", "share", "parameter"), [(None, 0.5, "max_samples"), (SVC(), None, "estimator__C")]
-)
-def test_bagging_without_a_bootstrap_warns(member, share, parameter):
-    model = BaggingClassifier(member, 2, max_samples=share, bootstrap=False)
-    with pytest.warns(CopiesWarning, match=f"^{parameter}: "):
-        VicinalClassifier(model, n_draws=2).fit(X, y)
 
 
 def test_model_without_weights_refuses_explicit_ones():
@@ -208,7 +173,6 @@ def test_wrong_kind_of_model_or_vicinity_is_named():
 
 
 @pytest.mark.parametrize("model", [Ridge(), GridSearchCV(Ridge(), {"alpha": [1]})])
-@row_counting
 def test_several_outputs_are_fitted_as_one_at_a_time(model):
     wrapped, targets = VicinalRegressor(model, Mixup(), random_state=0), X[:, :2] ** 2
     singly = np.column_stack([clone(wrapped).fit(X, column).predict(X) for column in targets.T])
@@ -231,6 +195,38 @@ def test_arrow_tables_keep_their_column_names():
     expected = clone(wrapped).fit(frame, y).predict_proba(frame)
     table = pyarrow.table(frame)
     np.testing.assert_array_equal(wrapped.fit(table, y).predict_proba(table), expected)
+
+
+@pytest.mark.parametrize(
+    "vicinity",
+    [Mixup(), Mixup().fit(X), Gaussian(relative_to="neighbors"), Compose([Gaussian(), Mixup()])],
+)
+@pytest.mark.parametrize(
+    "model",
+    [
+        VicinalClassifier(GridSearchCV(make_pipeline(StandardScaler(), LogisticRegression()), {})),
+        VicinalLogisticRegression(n_draws=2),
+    ],
+)
+def test_a_pickle_holds_no_training_rows(model, vicinity):
+    model = clone(model).set_params(vicinity=vicinity).fit(X, y, sample_weight=1 + codes)
+    saved = pickle.dumps(model)
+    assert not any(cell.tobytes() in saved for cell in X.flat)
+    # Centred rows have other bytes, so the size must not grow with the rows either.
+    more = clone(model).fit(np.vstack([X, X + 1, X + 2]), np.tile(y, 3), np.tile(1 + codes, 3))
+    assert len(pickle.dumps(more)) < len(saved) + X.nbytes / 4
+    assert model.vicinity_.sample(X, y).X.shape[1] == 4
+    loaded = pickle.loads(saved)
+    np.testing.assert_array_equal(loaded.predict_proba(X), model.predict_proba(X))
+    assert 0 < vicinal_risk(loaded, X, y, loaded.vicinity_, n_draws=2).value < 1
+
+
+def test_without_a_seed_the_draws_follow_numpys_global_one():
+    def slopes(seed):
+        np.random.seed(seed)  # noqa: NPY002
+        return VicinalRegressor(Ridge()).fit(X, codes).coef_.tolist()
+
+    assert slopes(7) == slopes(7) != slopes(8)
 
 
 def test_a_refusal_for_memory_advises_only_what_would_help():

@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 from scipy import sparse, stats
+from sklearn.linear_model import Ridge
 
-from vrmlib import Mixup
+from vrmlib import Mixup, VicinalRidge, vicinal_risk
 
 
 @pytest.mark.parametrize("sobol", [False, True])
@@ -62,3 +63,38 @@ def test_mixing_keeps_the_share_of_missing_values():
     X = np.array([[np.nan], [1.0], [2.0], [3.0]])
     draws = Mixup(2.0).fit(X).sample(X, None, 10_000, 0)
     assert np.isnan(draws.X).mean() == pytest.approx(0.25, abs=0.01)
+
+
+STRATA = np.column_stack([np.random.default_rng(0).normal(size=(30, 2)), np.arange(30) % 3 == 0])
+
+
+def test_partners_agree_in_the_columns_that_stay_and_follow_their_weights():
+    weight, own = np.arange(30.0) % 7, STRATA[:, 2] == 1
+    draws = Mixup(1.0).fit(STRATA, sample_weight=weight).sample(STRATA[:1], None, 40_000, 0)
+    # The row takes the larger of two uniform shares, so its partner gets a quarter on average.
+    partners = np.average(STRATA[own], axis=0, weights=weight[own])
+    np.testing.assert_allclose(draws.X.mean(axis=0), 0.75 * STRATA[0] + 0.25 * partners, atol=0.005)
+
+
+def test_a_row_that_no_partner_agrees_with_is_not_mixed():
+    stranger = np.array([[0.5, 0.5, 7.0]])
+    draws = Mixup(1.0).fit(STRATA, STRATA[:, 0]).sample(stranger, [2.5], 20, 0)
+    np.testing.assert_allclose(np.column_stack([draws.X, draws.y]), [[0.5, 0.5, 7, 2.5]] * 20)
+
+
+@pytest.mark.parametrize("columns", [None, [0]])
+def test_closed_forms_agree_with_draws_within_strata(columns):
+    y, weight = STRATA @ [1, -2, 3] + STRATA[:, 0] ** 2, np.arange(30.0) % 4
+    mixup = Mixup(2.0, columns).fit(STRATA, y, weight)
+    draws = mixup.sample(STRATA, y, 20_000, 0, sample_weight=weight)
+    exact = VicinalRidge(mixup, alpha=5).fit(STRATA, y, weight)
+    np.testing.assert_allclose(
+        exact.coef_, Ridge(5).fit(draws.X, draws.y, draws.weight).coef_, atol=0.01
+    )
+    rows, targets = np.vstack([STRATA, [0.5, 0.5, 7]]), np.append(y, 1)
+    closed, sampled = (
+        vicinal_risk(exact, rows, targets, mixup, "squared", method=m, n_draws=4096, random_state=0)
+        for m in ("auto", "sample")
+    )
+    assert closed.exact
+    np.testing.assert_allclose(closed.phi, sampled.phi, rtol=0.02)

@@ -1,9 +1,12 @@
+import tracemalloc
+
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import ndimage, sparse, stats
+from sklearn.base import clone
 
 from vrmlib import Affine, Compose, Dropout, Elastic, Gaussian, Mixup, TimeShift, TimeWarp
 from vrmlib.vicinities import NAMES, by_name
@@ -99,10 +102,49 @@ def test_widths_to_try_stay_within_each_limit():
     assert Compose([Dropout(0.5)]).widths_to_try() == [0.5, 1.0, 1.5]
 
 
-def test_pixels_of_any_type_give_the_same_draws():
-    pixels = np.random.default_rng(0).integers(2, size=(3, 16))
-    for same in (pixels.astype(np.uint8), pd.DataFrame(pixels.astype(bool)), pixels.T.copy().T):
-        np.testing.assert_allclose(draw(Affine(), same), draw(Affine(), pixels * 1.0))
+GRIDS = [Affine(), Elastic(), TimeShift(0.2), TimeWarp(0.1), Compose([Affine()])]
+
+
+@pytest.mark.parametrize("vicinity", GRIDS)
+@pytest.mark.parametrize("dtype", [bool, np.uint8, np.int16, np.int64, np.float32])
+@pytest.mark.parametrize("container", [np.asarray, np.asfortranarray, pd.DataFrame])
+def test_draws_keep_the_type_of_the_rows(vicinity, dtype, container):
+    rows = np.random.default_rng(0).integers(2 if dtype is bool else 256, size=(3, 16))
+    found, exact = draw(vicinity, container(rows.astype(dtype))), draw(vicinity, rows * 1.0)
+    assert np.asarray(found).dtype == dtype
+    np.testing.assert_allclose(found, exact if dtype is np.float32 else exact.round(), rtol=1e-6)
+
+
+@pytest.mark.parametrize("vicinity", GRIDS)
+def test_gaps_move_but_do_not_spread(vicinity):
+    rows = np.full((200, 144), 7.0)
+    rows[np.random.default_rng(0).random(rows.shape) < 0.25] = np.nan
+    moved = draw(vicinity, rows)
+    assert np.isnan(moved).mean() < 0.27
+    np.testing.assert_allclose(moved[~np.isnan(moved)], 7)
+    np.testing.assert_allclose(draw(vicinity.with_width(1e-9), rows), rows)
+
+
+@pytest.mark.parametrize("shape", [(3, 16, 16), (1, 8, 6), (4, 5, 7), (6, 8, 8)])
+def test_a_shape_with_the_channels_first_is_refused(shape):
+    rows = np.zeros((2, np.prod(shape)))
+    with pytest.raises(ValueError, match="channels first"):
+        Affine(shape=shape).fit(rows)
+    assert Affine(shape=(*shape[1:], shape[0])).fit(rows).row_shape(rows.shape[1])[2] == shape[0]
+
+
+@pytest.mark.parametrize("vicinity", [*GRIDS[:4], Compose([Affine(), Elastic()]), Gaussian()])
+@pytest.mark.parametrize("container", [np.asarray, pd.DataFrame])
+def test_float32_draws_need_little_more_than_their_own_size(vicinity, container):
+    rows = container(np.random.default_rng(0).random((200, 784), dtype=np.float32))
+    fitted = clone(vicinity).fit(rows)
+    fitted.sample(rows[:1])  # compiles
+    tracemalloc.start()
+    draws = np.asarray(fitted.sample(rows, random_state=0).X)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert draws.dtype == np.float32
+    assert peak < 1.5 * draws.nbytes
 
 
 @pytest.mark.parametrize("name", NAMES)

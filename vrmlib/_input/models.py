@@ -1,96 +1,70 @@
-"""The parts of a user's model, and those of their settings that count rows."""
+"""The parts of a user's model: one walk over them, and the questions that it answers."""
 
-import math
 from collections.abc import Iterator
-from dataclasses import dataclass
-from numbers import Integral
+from dataclasses import dataclass, replace
 from typing import Any
 
-from sklearn.frozen import FrozenEstimator
-from sklearn.multiclass import OneVsOneClassifier
+from scipy import sparse
+from sklearn.compose import TransformedTargetRegressor
+from sklearn.model_selection import TunedThresholdClassifierCV
 from sklearn.pipeline import Pipeline
-from sklearn.utils.validation import has_fit_parameter
+from sklearn.utils import get_tags
 
-# Settings that count rows, each with the largest value at which it restricts nothing.
-_COUNTS = {
-    "k_neighbors": 0,
-    "m_neighbors": 0,
-    "max_df": 0,
-    "min_child_samples": 1,
-    "min_data_in_leaf": 1,
-    "min_df": 1,
-    "min_frequency": 1,
-    "min_samples_leaf": 1,
-    "min_samples_split": 2,
-    "n_neighbors": 0,
-}
+from vrmlib._input.tables import clip_at_zero
 
 
 @dataclass(frozen=True, eq=False)
 class Part:
-    """An estimator within a model. ``prefix`` leads the names of its ``settings`` there."""
+    """An estimator within a model.
+
+    ``path`` holds the names that lead to it, ``parents`` the estimators around it, and ``steps``
+    the pipeline steps that the rows pass before they reach it. ``is_step`` says that it only
+    prepares rows or targets, or lies within something that does.
+    """
 
     model: Any
-    prefix: str
-    settings: dict[str, Any]
-    parents: tuple["Part", ...]
+    path: tuple[str, ...] = ()
+    parents: tuple[Any, ...] = ()
+    steps: tuple[Any, ...] = ()
+    is_step: bool = False
 
     @property
-    def is_bag(self) -> bool:
-        """Whether it fits each member on a bootstrap sample, as a forest does."""
-        return bool(self.settings.get("bootstrap")) and "max_samples" in self.settings
+    def prefix(self) -> str:
+        """What leads the names of its parameters in the whole model's ``set_params``."""
+        return "".join(f"{name}__" for name in self.path)
 
     @property
-    def is_resizable_bag(self) -> bool:
-        """Whether it is a bag of all the rows, so that its samples' proper size is known."""
-        return (
-            self.is_bag
-            and "sampling_strategy" not in self.settings
-            and not any(
-                parent.is_bag
-                or isinstance(parent.model, OneVsOneClassifier)
-                or (parent.parents and last_sampler(parent.model) is not None)
-                for parent in self.parents
-            )
-        )
-
-    @property
-    def is_bagged(self) -> bool:
-        """Whether it learns from samples that hold as many draws as they would hold rows."""
-        return any(part.is_resizable_bag for part in (*self.parents, self))
-
-    @property
-    def gets_bag_as_weights(self) -> bool:
-        """Whether such a sample comes as all the draws, weighted by how often each was picked."""
-        is_member = any(part.is_resizable_bag for part in (*self.parents[-1:], self))
-        return is_member and has_fit_parameter(self.model, "sample_weight")
-
-    def draws_per_count(self, n_draws: int) -> float:
-        """Return how many draws it counts where the plain model counts one row."""
-        if self.gets_bag_as_weights:
-            # A row picked twice counts once, but two of its draws count as two.
-            return n_draws * math.expm1(-1 / n_draws) / math.expm1(-1)
-        return 1 if self.is_bagged else n_draws
-
-    def scaled_counts(self, n_draws: int) -> dict[str, int]:
-        """Return the settings that must grow to keep their meaning among draws, grown."""
-        factor = self.draws_per_count(n_draws)
-        return {
-            self.prefix + name: round(int(value) * factor)
-            for name, floor in _COUNTS.items()
-            if isinstance(value := self.settings.get(name), Integral)
-            and floor < int(value) < round(int(value) * factor)
-        }
+    def settings(self) -> dict[str, Any]:
+        return self.model.get_params(deep=False)
 
 
-def is_model(value: Any) -> bool:
-    """Whether ``value`` is an estimator, and not a name such as ``"drop"``."""
-    return hasattr(value, "fit") and hasattr(value, "get_params") and not isinstance(value, type)
+def parts(model: Any) -> list[Part]:
+    """Return the model and every estimator in it, each before its own members.
+
+    A fitted search or vicinal wrapper is followed to the model that predicts for it.
+    """
+    return list(_walk(Part(model))) if is_model(model) else []
 
 
-def members(settings: dict[str, Any]) -> Iterator[tuple[str, Any]]:
-    """Yield the estimators among a model's own settings, with their names."""
-    for name, value in settings.items():
+def _walk(part: Part) -> Iterator[Part]:
+    yield part
+    model, steps = part.model, part.steps
+    for name, member in members(model):
+        inner = replace(part, model=member, path=(*part.path, name), steps=steps)
+        is_step = not hasattr(member, "predict")
+        if isinstance(model, Pipeline):
+            is_step, steps = name != model.steps[-1][0], (*steps, member)
+        elif hasattr(model, "best_estimator_") and name == "estimator":
+            inner = replace(inner, model=model.best_estimator_)
+        elif hasattr(model, "vicinity_") and name == "estimator":
+            inner = replace(inner, model=model.estimator_)
+        parents = (*part.parents, model)
+        yield from _walk(replace(inner, parents=parents, is_step=part.is_step or is_step))
+
+
+def members(model: Any) -> Iterator[tuple[str, Any]]:
+    """Yield the estimators among a model's own parameters, with their names."""
+    for name, value in model.get_params(deep=False).items():
         if is_model(value):
             yield name, value
         elif isinstance(value, list | tuple):
@@ -99,24 +73,53 @@ def members(settings: dict[str, Any]) -> Iterator[tuple[str, Any]]:
                     yield item[0], item[1]
 
 
-def parts(model: Any, prefix: str = "", parents: tuple[Part, ...] = ()) -> list[Part]:
-    """Return the model and every estimator in it that ``fit`` will fit."""
-    if isinstance(model, FrozenEstimator):
-        return []
-    own = Part(model, prefix, model.get_params(deep=False), parents)
-    found = [own]
-    for name, member in members(own.settings):
-        found += parts(member, f"{prefix}{name}__", (*parents, own))
-    return found
+def is_model(value: Any) -> bool:
+    """Whether ``value`` is an estimator, and not a name such as ``"drop"``."""
+    return hasattr(value, "fit") and hasattr(value, "get_params") and not isinstance(value, type)
 
 
-def scaled_counts(model: Any, n_draws: int) -> dict[str, int]:
-    """Return, for ``set_params``, the values at which counts of rows keep their meaning."""
-    return {path: n for part in parts(model) for path, n in part.scaled_counts(n_draws).items()}
+def class_names(model: Any) -> set[str]:
+    """Return the names of a model's class and its bases, by which to know it without an import."""
+    return {kind.__name__ for kind in type(model).__mro__}
 
 
-def last_sampler(model: Any) -> int | None:
-    """Return the position of a pipeline's last step that adds or drops rows, if it has one."""
-    steps = model.steps[:-1] if isinstance(model, Pipeline) else []
-    found = [i for i, (_, step) in enumerate(steps) if hasattr(step, "fit_resample")]
-    return max(found, default=None)
+def is_sampler(model: Any) -> bool:
+    """Whether it is a step that adds or drops rows, as imbalanced-learn's do."""
+    return hasattr(model, "fit_resample") and not hasattr(model, "transform")
+
+
+def is_sampling_forest(model: Any) -> bool:
+    """Whether it is a forest that gives each tree a sample of the rows."""
+    is_forest = "BaseForest" in class_names(model)
+    return is_forest and (model.bootstrap or hasattr(model, "sampling_strategy"))
+
+
+def is_search(model: Any) -> bool:
+    """Whether it tunes another model, as ``GridSearchCV`` does."""
+    has_search_settings = all(hasattr(model, name) for name in ("estimator", "refit", "cv"))
+    return has_search_settings and not isinstance(model, TunedThresholdClassifierCV)
+
+
+def final_model(estimator: Any) -> tuple[str, Any]:
+    """Return the model at the end of any pipelines, and the prefix of its parameters."""
+    around = (Pipeline, TransformedTargetRegressor)
+    *_, last = (
+        part
+        for part in parts(estimator) or [Part(estimator)]
+        if not part.is_step and all(isinstance(parent, around) for parent in part.parents)
+    )
+    return last.prefix, last.model
+
+
+def apply_steps(steps: Any, X: Any) -> Any:
+    """Send draws through fitted steps, as a pipeline sends the rows that it predicts."""
+    for step in steps:
+        if hasattr(step, "transform"):
+            X = step.transform(within_domain(step, X))
+    return X.tocsr() if sparse.issparse(X) else X
+
+
+def within_domain(model: Any, X: Any) -> Any:
+    """Cut off at zero the draws for a model that takes no negative values."""
+    has_tags = hasattr(model, "__sklearn_tags__")
+    return clip_at_zero(X) if has_tags and get_tags(model).input_tags.positive_only else X

@@ -1,10 +1,12 @@
 """Checks of the targets, weights and measurement errors that accompany a table."""
 
+import hashlib
 import os
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from scipy import sparse
 
 from vrmlib._checks import FloatArray, IntArray
@@ -13,6 +15,7 @@ from vrmlib._input.tables import as_floats, as_table, check_numeric, refuse_spar
 # The draws, a temporary and the model's own copy are in memory together.
 _COPIES_IN_MEMORY = 3
 _ASSUMED_MEMORY = 16 * 2**30
+_ODD_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
 def check_rows(X: Any, y: Any) -> tuple[Any, Any]:
@@ -38,6 +41,34 @@ def has_entry_per_row(value: Any, n_rows: int) -> bool:
     # A list may be ragged, like a list of (X, y) pairs, and then has no shape.
     shape = (len(value),) if isinstance(value, list | tuple) else getattr(value, "shape", ())
     return shape[:1] == (n_rows,)
+
+
+def row_keys(X: Any) -> NDArray[np.uint64]:
+    """Return a hash of each row's values, whatever container and type of number they come in."""
+    if sparse.issparse(X):
+        X = sparse.csr_array(X, dtype=np.float64, copy=True)
+        X.sum_duplicates()
+        X.eliminate_zeros()
+        spans = map(slice, X.indptr[:-1], X.indptr[1:])
+        cells = (np.append(X.indices[span], X.data[span]).tobytes() for span in spans)
+        return np.array([_digest(each) for each in cells], dtype=np.uint64)
+    table = pd.DataFrame(X) if X.ndim <= 2 else pd.DataFrame(X.reshape(len(X), -1))
+    keys = np.zeros(len(table), dtype=np.uint64)
+    for _, column in table.items():
+        keys = keys * _ODD_MULTIPLIER + pd.util.hash_array(_comparable(column))
+    return keys
+
+
+def _digest(content: bytes) -> int:
+    return int.from_bytes(hashlib.blake2b(content, digest_size=8).digest())
+
+
+def _comparable(column: pd.Series) -> Any:
+    try:
+        # Adding zero turns -0.0 into 0.0.
+        return as_floats(column) + 0.0
+    except (TypeError, ValueError):
+        return np.array([str(cell) for cell in column], dtype=object)
 
 
 def check_groups(groups: Any, n_rows: int) -> IntArray:

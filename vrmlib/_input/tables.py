@@ -43,6 +43,17 @@ def take_rows(X: Any, rows: IntArray | slice) -> Any:
     return X[rows]
 
 
+def take_columns(X: Any, positions: IntArray) -> Any:
+    """Return columns by position."""
+    return X.iloc[:, positions] if isinstance(X, pd.DataFrame) else X[:, positions]
+
+
+def common_dtype(X: Any) -> np.dtype | None:
+    """Return the NumPy type that all the cells have, if there is one."""
+    first, *others = set(X.dtypes) if isinstance(X, pd.DataFrame) else [X.dtype]
+    return first if isinstance(first, np.dtype) and not others else None
+
+
 def row_width(X: Any) -> int:
     """Return how many values an average row stores."""
     return max(1, -(-int(X.size) // X.shape[0]))
@@ -54,8 +65,11 @@ def column_names(X: Any, positions: Any) -> str:
     return f"{names[:10].tolist()}" + f" and {len(names) - 10} more" * (len(names) > 10)
 
 
-def resolve_columns(X: Any, columns: Any) -> IntArray:
-    """Return the sorted positions of the columns to perturb, which must all be numeric."""
+def resolve_columns(X: Any, columns: Any, fixed: ArrayLike = ()) -> IntArray:
+    """Return the sorted positions of the columns to perturb, which must all be numeric.
+
+    They are those that ``columns`` names or, if it is None, all but the ``fixed`` ones.
+    """
     if X.ndim != 2:
         raise ValueError(
             f"Expected a 2D array of rows and features, got {X.ndim}D. Reshape your data, with "
@@ -63,18 +77,25 @@ def resolve_columns(X: Any, columns: Any) -> IntArray:
         )
     if X.shape[1] == 0:
         raise ValueError(f"X has 0 feature(s) (shape={X.shape}) while a minimum of 1 is required.")
-    positions = default_columns(X) if columns is None else _named_columns(X, columns)
+    if columns is None:
+        positions = np.setdiff1d(np.arange(X.shape[1]), np.asarray(fixed, dtype=np.intp))
+    else:
+        positions = _named_columns(X, columns)
     if positions.size == 0:
         raise ValueError("No column is left to perturb. Name one in `columns`, or use Dirac().")
     check_numeric(X, positions)
     return positions
 
 
-def default_columns(X: Any) -> IntArray:
-    """Return the positions that a vicinity moves unless it is told which."""
-    if not isinstance(X, pd.DataFrame):
-        return np.arange(X.shape[1])
-    return np.flatnonzero([not _is_categorical(dtype) for dtype in X.dtypes])
+def categorical_columns(X: Any) -> IntArray:
+    """Return the positions of a DataFrame's columns of type category or bool."""
+    kinds = X.dtypes if isinstance(X, pd.DataFrame) else ()
+    return np.flatnonzero([_is_categorical(dtype) for dtype in kinds])
+
+
+def numeric_columns(X: Any) -> IntArray:
+    """Return the positions of the columns that hold real numbers, and are not categorical."""
+    return np.setdiff1d(_holding_numbers(X, np.arange(X.shape[1])), categorical_columns(X))
 
 
 def _is_categorical(dtype: Any) -> bool:
@@ -109,19 +130,22 @@ def _named_columns(X: Any, columns: Any) -> IntArray:
 
 def check_numeric(X: Any, positions: IntArray) -> None:
     """Raise, naming the columns, unless those at ``positions`` hold real numbers."""
+    if (text := np.setdiff1d(positions, _holding_numbers(X, positions))).size:
+        raise ValueError(
+            f"Cannot perturb columns {column_names(X, text)}: they hold text, dates or "
+            "categories, not numbers. List the numeric columns in the vicinity's `columns`."
+        )
+
+
+def _holding_numbers(X: Any, positions: IntArray) -> IntArray:
     if isinstance(X, pd.DataFrame):
         kinds = [dtype.kind for dtype in X.dtypes]
-        suspects = [j for j in positions if kinds[j] not in "biuf"]
-        text = [X.columns[j] for j in suspects if not _holds_numbers(X.iloc[:, j])]
+        holds = [kinds[j] in "biuf" or _holds_numbers(X.iloc[:, j]) for j in positions]
     elif X.dtype.kind in "biuf":
-        return
+        return positions
     else:
-        text = [int(j) for j in positions if not _holds_numbers(X[:, j])]
-    if text:
-        raise ValueError(
-            f"Cannot perturb columns {text[:10]}: they hold text, dates or categories, not "
-            "numbers. List the numeric columns in the vicinity's `columns`."
-        )
+        holds = [_holds_numbers(X[:, j]) for j in positions]
+    return positions[np.array(holds, dtype=bool)]
 
 
 def _holds_numbers(column: Any) -> bool:
@@ -150,10 +174,7 @@ def read_block(X: Any, positions: IntArray) -> Any:
     if sparse.issparse(X):
         block = X if len(positions) == X.shape[1] else X[:, positions]
         return block.astype(np.float64, copy=False)
-    if isinstance(X, pd.DataFrame):
-        block = as_floats(X.iloc[:, positions])
-    else:
-        block = as_floats(X if len(positions) == X.shape[1] else X[:, positions])
+    block = as_floats(X if len(positions) == X.shape[1] else take_columns(X, positions))
     if np.isinf(block).any():
         raise ValueError("X contains infinity. Replace it by a number, or by NaN if it is missing.")
     return block
@@ -189,6 +210,38 @@ def write_block(X: Any, origin: IntArray, positions: IntArray, block: FloatArray
 
 def _float_type(dtype: Any) -> type:
     return np.float32 if dtype == np.float32 else np.float64
+
+
+def cast_like(points: Any, X: Any) -> Any:
+    """Round draws to the integer or boolean types of the rows ``X``, within their range."""
+    if not isinstance(X, pd.DataFrame):
+        return _rounded(points, X.dtype)
+    if (dtype := common_dtype(X)) is not None and dtype.kind in "biu":
+        return pd.DataFrame(_rounded(points.to_numpy(), dtype), columns=X.columns)
+    for j, dtype in enumerate(X.dtypes):
+        if dtype.kind in "biu":
+            points.isetitem(j, points.iloc[:, j].round().astype(dtype))
+    return points
+
+
+def _rounded(values: Any, dtype: np.dtype) -> Any:
+    if dtype.kind not in "biu" or values.dtype == dtype:
+        return values
+    low, high = (0, 1) if dtype.kind == "b" else (np.iinfo(dtype).min, np.iinfo(dtype).max)
+    return np.rint(values).clip(low, high).astype(dtype)
+
+
+def clip_at_zero(X: Any) -> Any:
+    """Return the table with its negative numbers raised to zero."""
+    if sparse.issparse(X):
+        return X.maximum(0)
+    X = as_table(X)
+    if X.ndim != 2:
+        return X
+    numeric = numeric_columns(X)
+    if not ((block := read_block(X, numeric)) < 0).any():
+        return X
+    return write_block(X, np.arange(len(X)), numeric, np.maximum(block, 0))
 
 
 def refuse_sparse(X: Any, noise: str) -> None:

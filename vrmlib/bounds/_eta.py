@@ -181,7 +181,7 @@ def _on_training_rows(
 ) -> tuple[float, Vicinity]:
     """Return R_v f and the vicinity for new rows, which keeps its widths but not its partners."""
     X, y = check_labelled_rows(X, y)
-    fitted = fitted_vicinity(vicinity, X, y, predicts_classes(model))
+    fitted = fitted_vicinity(vicinity, X, y, predicts_classes(model), [model])
     risk = vicinal_risk(model, X, y, fitted, loss, n_draws=n_draws, random_state=rng).value
     return risk, clone(fitted) if fitted.mixes_rows else fitted
 

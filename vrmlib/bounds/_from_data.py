@@ -16,7 +16,7 @@ from vrmlib._checks import FloatArray, Loss, Seed, check_probability
 from vrmlib._input.rows import check_labelled_rows
 from vrmlib._input.tables import take_rows
 from vrmlib._input.task import predicts_classes
-from vrmlib._input.vicinity import check_vicinity, refitted_vicinity
+from vrmlib._input.vicinity import check_vicinity, fixed_kernel, refitted_vicinity
 from vrmlib.bounds._bound import Bound
 from vrmlib.bounds._fixed_kernel import finite_class_bound
 from vrmlib.bounds._loss_and_pilot import bounded_loss, check_pilot, describe_arguments
@@ -102,6 +102,8 @@ def vicinal_risk_bound(
         Other rows, such as the models' training rows, on which to fit the vicinity. Rows that
         plainly overlap ``X`` are refused; a few shared rows cannot be told from chance repeats.
         Mixup takes its partners from ``pilot`` if it is given, and from ``X`` otherwise.
+        The columns that stay as they are must be found on other rows too. Without ``pilot``,
+        only those of type bool or category stay, and mixup pairs any two rows.
     loss : str or callable, default="zero_one"
         As in `vrmlib.risk.point_losses`.
     loss_range : (float, float), optional
@@ -146,7 +148,7 @@ def vicinal_risk_bound(
     check_probability("delta", delta)
     as_given = loss, loss_range
     loss, loss_range = bounded_loss(loss, loss_range)
-    fitted = _fit_vicinity(vicinity, X, y, pilot, predicts_classes(family.models[0]))
+    fitted = _fit_vicinity(vicinity, X, y, pilot, family.models)
     known = 0.0 if fitted.is_dirac else None
     if omega is not None and not fitted.is_dirac:
         known = _known_omega(omega, describe_arguments(len(family), vicinity, pilot, *as_given))
@@ -176,9 +178,10 @@ def vicinal_risk_bound(
 
 
 def _fit_vicinity(
-    vicinity: Vicinity, X: Any, y: Any, pilot: tuple[Any, Any] | None, has_classes: bool
+    vicinity: Vicinity, X: Any, y: Any, pilot: tuple[Any, Any] | None, models: tuple[Any, ...]
 ) -> Vicinity:
     check_vicinity(vicinity)
+    has_classes = predicts_classes(models[0])
     if pilot is None:
         if vicinity.learns_from_data and not vicinity.mixes_rows:
             raise ValueError(
@@ -186,14 +189,14 @@ def _fit_vicinity(
                 "learns them from the bound's own rows. Give absolute widths (relative_to=None), "
                 "or pass other rows as pilot=(X_pilot, y_pilot)."
             )
-        return refitted_vicinity(vicinity, X, y, has_classes)
+        return fixed_kernel(vicinity, X, y, has_classes, models)
     X_pilot, y_pilot = check_pilot(pilot)
     if _overlap(_count_rows(X, y), _count_rows(X_pilot, y_pilot)):
         raise ValueError(
             "pilot shares its rows with X, so the vicinity would be fitted on the bound's own "
             "rows. Split the data, and pass one part as pilot and the other as X."
         )
-    return refitted_vicinity(vicinity, X_pilot, y_pilot, has_classes)
+    return refitted_vicinity(vicinity, X_pilot, y_pilot, has_classes, models)
 
 
 def _known_omega(omega: float | Omega, arguments: dict[str, Any]) -> float:

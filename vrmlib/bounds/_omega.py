@@ -18,7 +18,7 @@ from vrmlib._checks import (
     check_positive,
 )
 from vrmlib._input.task import predicts_classes
-from vrmlib._input.vicinity import check_vicinity, refitted_vicinity
+from vrmlib._input.vicinity import check_vicinity, fixed_kernel, refitted_vicinity
 from vrmlib._results import Result
 from vrmlib.bounds._loss_and_pilot import bounded_loss, check_pilot, describe_arguments
 from vrmlib.complexity import ModelFamily, covering_number
@@ -88,7 +88,8 @@ def omega(
         If it is not fitted and there is no ``pilot``, its widths or partners come from the whole
         population.
     pilot : (X, y), optional
-        Rows on which to fit a clone of the vicinity.
+        Rows on which to fit a clone of the vicinity, and to find the columns that stay, as in
+        `vicinal_risk_bound`.
     loss : str or callable, default="zero_one"
         As for ``vicinal_risk``.
     loss_range : (float, float), optional
@@ -118,12 +119,20 @@ def omega(
     seed = int(as_generator(random_state).integers(2**32))
     clipped = loss if loss_range is None else bounded_loss(loss, loss_range)[0]
     arguments = describe_arguments(len(family), vicinity, pilot, loss, loss_range)
+    has_classes = predicts_classes(family.models[0])
     if pilot is not None:
-        has_classes = predicts_classes(family.models[0])
-        vicinity = refitted_vicinity(vicinity, *check_pilot(pilot), has_classes)
+        vicinity = refitted_vicinity(vicinity, *check_pilot(pilot), has_classes, family.models)
+    elif isinstance(population, TablePopulation) and _needs_no_pilot(vicinity):
+        vicinity = fixed_kernel(vicinity, population.X, population.y, has_classes, family.models)
     risks, smoothed = true_risks(family.models, population, vicinity, clipped, n_draws, seed)
     differences = risks - smoothed
     return Omega(float(differences.max()), differences, np.arange(len(differences)), arguments)
+
+
+def _needs_no_pilot(vicinity: Vicinity) -> bool:
+    """Whether `vicinal_risk_bound` may go without one, so that both must move the same columns."""
+    check_vicinity(vicinity)
+    return not vicinity.learns_from_data or (vicinity.mixes_rows and not hasattr(vicinity, "task_"))
 
 
 def omega_v(pair_losses: ArrayLike, differences: ArrayLike, *, xi: float) -> Omega:

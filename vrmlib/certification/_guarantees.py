@@ -1,7 +1,6 @@
 """Every bound on one kind of model, side by side over a range of widths."""
 
 import math
-import warnings
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -20,9 +19,8 @@ from vrmlib._checks import (
     check_non_negative,
     check_probability,
 )
-from vrmlib._input.models import scaled_counts
 from vrmlib._input.tables import as_table
-from vrmlib._input.vicinity import check_vicinity, fitted_vicinity
+from vrmlib._input.vicinity import check_vicinity, refitted_vicinity
 from vrmlib.bounds import as_printed, erm_finite_class_bound, finite_class_bound
 from vrmlib.certification import _guarantee_table as names
 from vrmlib.certification._capped_loss import CappedLoss
@@ -33,7 +31,7 @@ from vrmlib.certification._held_out import held_out_certificate
 from vrmlib.certification._margin import certify_margin
 from vrmlib.certification._split import Split, split_rows
 from vrmlib.comparison import resolve_model
-from vrmlib.estimators import CopiesWarning, VicinalClassifier, VicinalRegressor
+from vrmlib.estimators import VicinalClassifier, VicinalRegressor
 from vrmlib.risk import vicinal_risks
 from vrmlib.vicinities import Dirac, Vicinity, by_name
 
@@ -75,8 +73,7 @@ def guarantees(
     ----------
     estimator : scikit-learn classifier or regressor, or a name that `compare` knows
         It is cloned, and not tuned. Put scaling inside it. If it is or holds a vicinal estimator,
-        that is given each vicinity in turn. Otherwise it is wrapped, and its settings that count
-        rows grow with the draws.
+        that is given each vicinity in turn. Otherwise it is wrapped.
     X : array-like, sparse matrix or DataFrame
         At least 10 rows.
     y : array-like of shape (n_samples,)
@@ -141,11 +138,8 @@ def guarantees(
         width: _trained_on(each, plain, check_count("n_draws", n_draws), seed)
         for width, each in vicinities.items()
     }
-    with warnings.catch_warnings():
-        # The counts that this warning is about have been multiplied.
-        warnings.filterwarnings("ignore", ".*Multiply the value by", CopiesWarning)
-        models = [fit_on(clone(each), X, y, split.fit_rows, None) for each in templates.values()]
-        margins = _margin_rows(templates, X, y, groups, capped, delta / 2, seed)
+    models = [fit_on(clone(each), X, y, split.fit_rows, None) for each in templates.values()]
+    margins = _margin_rows(templates, X, y, groups, capped, delta / 2, seed)
 
     # On a count of errors, the held-out certificates imply the bounds that rest on Hoeffding's.
     is_count = capped.is_error_rate and not split.grouped
@@ -235,8 +229,7 @@ def _trained_on(vicinity: Vicinity, plain: Any, n_draws: int, seed: int) -> Any:
     if vicinity.is_dirac:
         return plain
     wrapper = VicinalClassifier if is_classifier(plain) else VicinalRegressor
-    scaled = clone(plain).set_params(**scaled_counts(plain, n_draws))
-    return wrapper(scaled, vicinity, n_draws=n_draws, random_state=seed)
+    return wrapper(plain, vicinity, n_draws=n_draws, random_state=seed)
 
 
 def _predictor(width: float, rows: str) -> str:
@@ -300,9 +293,7 @@ def _held_out_rows(
         if vicinity.is_dirac:
             vicinal, estimate, gap = measured, 0.0, classical
         else:
-            # A wrapper's own vicinity spares the columns that its model takes for categories.
-            chosen = getattr(models[own], "vicinity_", None) or clone(vicinity)
-            fitted = fitted_vicinity(chosen, *seen, is_classifier(models[0]))
+            fitted = refitted_vicinity(vicinity, *seen, is_classifier(models[0]), models[:1])
             vicinal = _phi(models, held, fitted, loss, rng) @ split.shares
             estimate = float(np.max(measured - vicinal))
             gap = finite_class_bound(n, k, empirical_omega=estimate, **given).value

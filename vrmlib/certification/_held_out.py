@@ -115,7 +115,7 @@ def certify(
     if invariance is None or invariance.is_dirac:
         return held_out_certificate(model, losses, split, delta, capped)
     seen = _safe_indexing(X, split.fit_rows), y[split.fit_rows]
-    vicinity = refitted_vicinity(invariance, *seen, is_classifier(model))
+    vicinity = refitted_vicinity(invariance, *seen, is_classifier(model), [model])
     phi = capped.phi(model, *held, vicinity, n_draws, rng)
     capped.warn_if_not_invariant(split.unit_means(losses - phi))
     return held_out_certificate(model, phi, split, delta, capped, type(invariance).__name__)

@@ -13,6 +13,7 @@ from sklearn.svm import SVC, NuSVC
 from sklearn.utils import check_array
 
 from vrmlib._checks import FloatArray
+from vrmlib._input.models import parts
 from vrmlib.estimators import VicinalClassifier
 
 
@@ -76,12 +77,14 @@ def read_pair(first: Any, final: Any, X: Any) -> Pair:
 
 def _take_apart(model: Any) -> tuple[list[Any], Any]:
     """Return the transformers that a fitted model applies, and the classifier that follows."""
-    if isinstance(model, Pipeline):
-        steps, core = _take_apart(model[-1])
-        return [step for _, step in model.steps[:-1] if hasattr(step, "transform")] + steps, core
-    if isinstance(model, VicinalClassifier):
-        return _take_apart(model.estimator_)
-    return _take_apart(model.best_estimator_) if hasattr(model, "best_estimator_") else ([], model)
+    *_, core = (
+        part for part in parts(model) if not part.is_step and all(map(_only_hands_on, part.parents))
+    )
+    return [step for step in core.steps if hasattr(step, "transform")], core.model
+
+
+def _only_hands_on(model: Any) -> bool:
+    return isinstance(model, Pipeline | VicinalClassifier) or hasattr(model, "best_estimator_")
 
 
 def _is_rbf(core: Any) -> bool:

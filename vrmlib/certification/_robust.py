@@ -6,16 +6,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy import sparse
 from sklearn.base import ClassifierMixin
 from sklearn.utils import _safe_indexing, check_array, column_or_1d, indexable
 
 from vrmlib._checks import IntArray, Seed, as_generator, check_count
-from vrmlib._input.tables import as_table
+from vrmlib._input.tables import as_table, column_names, numeric_columns, take_columns, write_block
+from vrmlib._input.vicinity import refitted_vicinity
 from vrmlib.bounds import robust_bound
 from vrmlib.certification._capped_loss import CELLS_AT_ONCE, check_prediction_count
 from vrmlib.certification._certificate import Certificate, write_statement
 from vrmlib.certification._fitting import check_estimator, fit_on, seeded_clone
 from vrmlib.certification._split import split_rows
+from vrmlib.vicinities import Gaussian
 
 
 def certify_robust(
@@ -31,6 +34,7 @@ def certify_robust(
     groups: Any = None,
     params: Mapping[str, Any] | None = None,
     random_state: Seed = None,
+    columns: Any = None,
 ) -> Certificate:
     """Bound the share of new rows that a change of length ``radius`` can make wrong (R14).
 
@@ -45,11 +49,12 @@ def certify_robust(
         It is cloned and fitted on part of the rows. One that was trained on the same noise, such
         as ``VicinalClassifier(model, Gaussian(sigma, relative_to=None))``, often does better.
     X : array-like or DataFrame of shape (n_samples, n_features)
-        At least 10 rows of numbers, none missing. Noise and distance are in these units.
+        At least 10 rows. The columns that get noise must hold numbers, none missing, and noise and
+        distance are in their units.
     y : array-like of shape (n_samples,)
         Labels of two or more classes.
     sigma : float
-        The standard deviation of the noise in every column.
+        The standard deviation of the noise in each column that gets any.
     radius : float
         The Euclidean length of the changes to withstand. The default ``n_draws`` reaches 2.6 times
         ``sigma``.
@@ -65,6 +70,10 @@ def certify_robust(
         Arguments for ``estimator.fit``, as in `certify`.
     random_state : int, Generator, RandomState or None, default=None
         Seeds the split, the noise, and each part of ``estimator`` whose ``random_state`` is None.
+    columns : names, positions, boolean mask or callable, optional
+        The columns that may change. By default all but binary features and the categories and
+        exact values that the model reads, which are found on the rows that it is fitted on. The
+        statement names the columns that it holds fixed.
 
     Returns
     -------
@@ -90,12 +99,17 @@ def certify_robust(
     setting = {"sigma": sigma, "radius": radius, "delta": delta}
     robust_bound([0], n_draws, **setting)  # Refuses a bad setting before the fit.
     X, y = indexable(as_table(X), column_or_1d(y, warn=True))
-    _as_numbers(X)
+    _check_table(X)
     rng = as_generator(random_state)
     split = split_rows(X, y, groups, holdout, rng)
     check_prediction_count(split.n, n_draws)
-    model = fit_on(seeded_clone(estimator, rng), X, y, split.fit_rows, params)
-    vote = SmoothedClassifier(model, float(sigma), n_draws, int(rng.integers(2**63)))
+    model = seeded_clone(estimator, rng)
+    moved = _columns_to_move(model, _safe_indexing(X, split.fit_rows), y[split.fit_rows], columns)
+    _as_numbers(take_columns(X, moved))
+    model = fit_on(model, X, y, split.fit_rows, params)
+    vote = SmoothedClassifier(model, float(sigma), n_draws, int(rng.integers(2**63)), moved)
+    fixed = np.setdiff1d(np.arange(X.shape[1]), moved)
+    held = f", with columns {column_names(X, fixed)} held fixed," if fixed.size else ""
 
     shuffled = rng.permutation(len(split.rows))
     _, first_of_unit = np.unique(split.units[shuffled], return_index=True)
@@ -111,38 +125,65 @@ def certify_robust(
         delta,
         f"{round(failed * split.n):,} of the {split} held out failed a test on {n_draws:,} noisy "
         "copies",
-        claim=f"errs somewhere within distance {radius:g} of at most {{percent}}% of new rows",
+        # The claim is a template, in which a column's name must stay text.
+        claim=f"errs somewhere within distance {radius:g}"
+        + held.replace("{", "{{").replace("}", "}}")
+        + " of at most {percent}% of new rows",
         grouped=split.grouped,
     )
     return Certificate(bound.value, vote, float(delta), failed, rows, statement)
 
 
+def _check_table(X: Any) -> None:
+    if sparse.issparse(X) or X.ndim != 2 or not numeric_columns(X).size:
+        _as_numbers(X)
+
+
+def _columns_to_move(model: Any, X: Any, y: Any, columns: Any) -> IntArray:
+    noise = refitted_vicinity(Gaussian(1.0, None, columns), X, y, True, [model])
+    if noise.is_dirac:
+        raise ValueError(
+            "Every column is a binary feature or a category, so none would get noise. Name those "
+            "that may change in `columns`."
+        )
+    return noise.columns_
+
+
 class SmoothedClassifier:
     """The majority vote of a fitted classifier over noisy copies of each row."""
 
-    def __init__(self, estimator: Any, sigma: float, n_draws: int, seed: int) -> None:
+    # The positions that get noise. In a pickle of release 0.2, all do.
+    columns: IntArray | None = None
+
+    def __init__(
+        self, estimator: Any, sigma: float, n_draws: int, seed: int, columns: IntArray
+    ) -> None:
         self.estimator = estimator
         self.sigma = sigma
         self.n_draws = n_draws
         self.seed = seed
+        self.columns = columns
         self.classes_ = np.asarray(estimator.classes_)
 
     def count_votes(self, X: Any) -> IntArray:
         """Return how many of each row's independent copies go to each class."""
-        data, rng = _as_numbers(X), np.random.default_rng(self.seed)
+        _check_table(X := as_table(X))
+        columns = np.arange(X.shape[1]) if self.columns is None else self.columns
+        data, rng = _as_numbers(take_columns(X, columns)), np.random.default_rng(self.seed)
         counts = np.zeros((len(data), len(self.classes_)), dtype=np.intp)
         n_copies, at_once = len(data) * self.n_draws, max(1, CELLS_AT_ONCE // (data.shape[1] + 8))
         for start in range(0, n_copies, at_once):
             origin = np.arange(start, min(start + at_once, n_copies)) // self.n_draws
             copies = rng.normal(scale=self.sigma, size=(len(origin), data.shape[1])) + data[origin]
-            named = pd.DataFrame(copies, columns=X.columns) if hasattr(X, "columns") else copies
-            predicted = column_or_1d(self.estimator.predict(named))
+            predicted = column_or_1d(
+                self.estimator.predict(write_block(X, origin, columns, copies))
+            )
             np.add.at(counts, (origin, pd.Index(self.classes_).get_indexer(predicted)), 1)
         return counts
 
     def predict(self, X: Any) -> NDArray[Any]:
         """Return the class with the most votes."""
-        return self.classes_[self.count_votes(as_table(X)).argmax(axis=1)]
+        return self.classes_[self.count_votes(X).argmax(axis=1)]
 
     score = ClassifierMixin.score
 

@@ -11,17 +11,16 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
 
-from vrmlib._checks import FloatArray, IntArray
+from vrmlib._checks import IntArray
+from vrmlib._input.columns import FixedColumns, fixed_columns, share_units
 from vrmlib._input.tables import read_block
 
 _MAX_LEVELS = 30
-# Fewer columns than a 6 x 6 image has are taken for a table, whatever they hold.
-_MIN_SHARING = 36
 
 
 @dataclass(frozen=True, eq=False)
 class Columns:
-    """Positions by kind. Continuous columns are the numeric ones with more than two values.
+    """Positions by kind. Continuous columns are the numeric ones that vary and need not stay.
 
     Pixels and word counts ``share_units``: standardising them would inflate the rarest.
     """
@@ -33,9 +32,11 @@ class Columns:
     share_units: bool = False
     codes: tuple[int, ...] = ()
 
-    def with_codes(self, codes: IntArray) -> "Columns":
-        """Mark the numeric columns that the model takes for categories, so that they never move."""
-        return replace(self, continuous=np.setdiff1d(self.continuous, codes), codes=tuple(codes))
+    def sparing(self, fixed: FixedColumns) -> "Columns":
+        """Mark the numeric columns that stay as they are. Dropout may move more than the rest."""
+        continuous = np.setdiff1d(self.continuous, fixed.positions())
+        codes = tuple(fixed.positions(moves_flags=True).tolist())
+        return replace(self, continuous=continuous, codes=codes)
 
     def movable(self, *, flags_too: bool) -> IntArray:
         return np.setdiff1d(self.numeric, self.codes) if flags_too else self.continuous
@@ -62,20 +63,12 @@ def describe_columns(X: Any) -> Columns:
     kinds = pd.DataFrame(X).infer_objects().dtypes
     numeric = np.flatnonzero([kind.kind in "iuf" for kind in kinds])
     block = read_block(X, numeric)
-    continuous = numeric[[len(pd.unique(column[~np.isnan(column)])) > 2 for column in block.T]]
+    varying = numeric[np.fmin.reduce(block) < np.fmax.reduce(block)]
     needs_preparing = len(numeric) < len(names) or bool(np.isnan(block).any())
-    share_units = not needs_preparing and _look_alike(block)
-    return Columns(names, numeric, continuous, needs_preparing, share_units)
-
-
-def _look_alike(block: FloatArray) -> bool:
-    """Whether there are many columns, and they are mostly zero or most span the same range."""
-    low, high = block.min(axis=0), block.max(axis=0)
-    if (varying := low < high).sum() < _MIN_SHARING:
-        return False
-    slack = 0.02 * (high.max() - low.min())
-    spans = (low - low.min() <= slack) & (high.max() - high <= slack)
-    return bool(spans[varying].mean() > 0.5 or (low.min() == 0 and np.mean(block == 0) > 0.75))
+    columns = Columns(
+        names, numeric, varying, needs_preparing, not needs_preparing and share_units(block)
+    )
+    return columns.sparing(fixed_columns(X))
 
 
 def _as_text(X: Any) -> Any:

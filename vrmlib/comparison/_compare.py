@@ -9,13 +9,14 @@ from sklearn.utils.parallel import Parallel, delayed
 from tqdm import tqdm
 
 from vrmlib._checks import Seed, as_generator
+from vrmlib._input.models import final_model
 from vrmlib._input.tables import take_rows
 from vrmlib.comparison import _planning, _wording
 from vrmlib.comparison._assessment import Assessment
 from vrmlib.comparison._candidates import resolve_families, width_name
 from vrmlib.comparison._cautions import cautions, class_counts
 from vrmlib.comparison._fold import Noise
-from vrmlib.comparison._grids import final_model, is_fast
+from vrmlib.comparison._grids import is_fast
 from vrmlib.comparison._models import IMPLIED_TASKS
 from vrmlib.comparison._result import Comparison
 from vrmlib.comparison._scoring import check_probabilities, resolve_scoring
@@ -72,12 +73,12 @@ def compare(
         A classifier, regressor or ``Pipeline``, or one of ``"linear"`` (``"logistic"`` or
         ``"ridge"``), ``"svm"`` (or ``"svc"``; up to 20,000 rows), ``"tree"``, ``"forest"``,
         ``"boosting"``, ``"knn"`` and ``"mlp"``. Logistic and least-squares regression, alone or
-        behind a ``StandardScaler``, use the exact vicinal models. Others get 2 to 12 draws a row.
-        The named models standardise the columns, unless those are pixels, samples or counts.
+        behind a ``StandardScaler``, use the exact vicinal models. Others get up to 12 draws a
+        row. The named models standardise the columns, unless those are pixels, samples or counts.
     X : array-like, DataFrame or sparse matrix of shape (n_samples, n_features)
         At least 10 rows. Missing numbers are imputed and categories encoded inside the folds,
-        unless your pipeline does so. Categories never move, nor do columns with two values
-        unless they are pixels or counts.
+        unless your pipeline does so. Categories, binary features and exact values never move;
+        see :ref:`columns-that-stay`.
     y : array-like of shape (n_samples,)
         The targets.
     vicinities : list or dict, optional

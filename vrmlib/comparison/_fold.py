@@ -12,12 +12,13 @@ from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
 from vrmlib._checks import FloatArray, IntArray
+from vrmlib._input.counts import counts_labels
 from vrmlib._input.tables import row_width, take_rows
+from vrmlib._input.ties import grows_trees, without_small_moves
 from vrmlib.comparison._columns import Columns
 from vrmlib.comparison._recipe import Recipe, is_plain_logistic, needs_no_draws
 from vrmlib.comparison._scoring import Scorer, Scoring
 from vrmlib.comparison._stand_ins import Points, has_stand_in
-from vrmlib.estimators import CopiesWarning
 from vrmlib.vicinities import Gaussian, Vicinity
 
 # A fold whose draws, or their distances, have more values than this keeps two vicinities' only.
@@ -99,12 +100,7 @@ class Fold:
         """Return the library's own model, fitted behind the front."""
         model = recipe.build(setting, vicinity, self.seed)
         errors = {"x_std": self.x_std} if vicinity is not None and vicinity.is_gaussian else {}
-        with warnings.catch_warnings():
-            # The recipe has done what this warning asks for.
-            warnings.filterwarnings("ignore", ".*Multiply the value by", CopiesWarning)
-            # A column that is no flag may have only two values in one fold.
-            warnings.filterwarnings("ignore", "Two-valued columns")
-            return model.fit(self.X_train, self.y_train, **errors)
+        return model.fit(self.X_train, self.y_train, **errors)
 
     def model(self, recipe: Recipe, setting: int, vicinity: Vicinity | None) -> Any:
         """Return `fit`'s model or a stand-in for it, made once."""
@@ -192,11 +188,12 @@ class Fold:
             return self.fit(recipe, setting, vicinity)
         if draws is not None and is_plain_logistic(model) and needs_no_draws(draws):
             if sigma := self._once(draws, "sigma", lambda: self._even_noise(draws)):
-                return self._points(None, 1, True).fit_blurred(model, sigma)
+                return self._points(None, 1).fit_blurred(model, sigma)
             return self.fit(recipe, setting, vicinity)
-        # Neighbours take no weights, so a mixture of two classes gets one parent's label.
-        soft = draws is None or not (draws.mixes_rows and hasattr(model, "n_neighbors"))
-        points = self._once(draws, ("points", soft), lambda: self._points(draws, n_draws, soft))
+        # As in the wrapper, a model that counts rows gets one parent's label for a mixture.
+        soft = draws is None or not (draws._has_partners and counts_labels(model))
+        form = soft, draws is not None and grows_trees(model)
+        points = self._once(draws, ("points", *form), lambda: self._points(draws, n_draws, *form))
         return points.fit(model)
 
     def _even_noise(self, vicinity: Vicinity) -> float:
@@ -210,10 +207,19 @@ class Fold:
         is_even = variances.size and np.allclose(variances, variances[0], atol=0)
         return math.sqrt(variances[0]) if is_even else 0.0
 
-    def _points(self, vicinity: Vicinity | None, n_draws: int, soft_labels: bool) -> Points:
+    def _points(
+        self,
+        vicinity: Vicinity | None,
+        n_draws: int,
+        soft_labels: bool = True,
+        for_tree: bool = False,
+    ) -> Points:
         if vicinity is None:
             return Points(self.X_train, self.y_train, np.ones(len(self.train)))
-        draws = self._fitted(vicinity).sample(
-            self.X_train, self.y_train, n_draws, self.seed, soft_labels=soft_labels
+        draws = (
+            self._fitted(vicinity)
+            ._for_training()
+            .sample(self.X_train, self.y_train, n_draws, self.seed, soft_labels=soft_labels)
         )
-        return Points(draws.X, draws.y, draws.weight)
+        points = without_small_moves(draws.X, self.X_train, draws.origin) if for_tree else draws.X
+        return Points(points, draws.y, draws.weight)

@@ -17,11 +17,11 @@ from sklearn import (
     tree,
 )
 from sklearn.base import clone, is_classifier
-from sklearn.compose import TransformedTargetRegressor
 from sklearn.pipeline import Pipeline
 from sklearn.utils.sparsefuncs import mean_variance_axis
 
 from vrmlib._checks import FloatArray
+from vrmlib._input.models import final_model
 from vrmlib._sklearn import has_alpha
 from vrmlib.comparison._tuning import Grid
 
@@ -51,18 +51,6 @@ _FORESTS = (
 )
 _BOOSTING = (ensemble.GradientBoostingClassifier, ensemble.GradientBoostingRegressor)
 _HISTOGRAMS = (ensemble.HistGradientBoostingClassifier, ensemble.HistGradientBoostingRegressor)
-
-
-def final_model(estimator: Any) -> tuple[str, Any]:
-    """Return the model at the end of any pipelines, and the prefix of its parameters."""
-    if isinstance(estimator, Pipeline):
-        name, inner = estimator.steps[-1]
-    elif isinstance(estimator, TransformedTargetRegressor) and estimator.regressor is not None:
-        name, inner = "regressor", estimator.regressor
-    else:
-        return "", estimator
-    prefix, model = final_model(inner)
-    return f"{name}__{prefix}", model
 
 
 def is_fast(estimator: Any, n_classes: int) -> bool:

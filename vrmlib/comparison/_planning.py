@@ -15,7 +15,8 @@ from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, RobustScaler, Stan
 from sklearn.utils.validation import column_or_1d
 
 from vrmlib._checks import IntArray, check_choice, check_non_negative
-from vrmlib._input.categories import category_columns
+from vrmlib._input.columns import fixed_columns
+from vrmlib._input.models import final_model, is_sampling_forest
 from vrmlib._input.rows import check_groups, check_rows, check_x_std
 from vrmlib._input.tables import (
     as_floats,
@@ -29,7 +30,7 @@ from vrmlib._input.task import check_classes, guess_task
 from vrmlib.comparison._candidates import Families, all_candidates, confined
 from vrmlib.comparison._columns import describe_columns
 from vrmlib.comparison._fold import Data
-from vrmlib.comparison._grids import default_grid, final_model, has_own_setting
+from vrmlib.comparison._grids import default_grid, has_own_setting
 from vrmlib.comparison._models import IMPLIED_TASKS, named_model
 from vrmlib.comparison._recipe import Recipe, make_recipe
 
@@ -82,12 +83,11 @@ def check_data(X: Any, y: Any, task: str, x_std: Any) -> Data:
 
 
 def sparing_codes(data: Data, estimator: Any) -> Data:
-    """Return the data with the columns marked that the user's model takes for categories."""
+    """Return the data with the columns marked that the user's model needs as they are."""
     if isinstance(estimator, str):
         return data
-    return replace(
-        data, columns=data.columns.with_codes(category_columns(estimator, data.X, data.y))
-    )
+    fixed = fixed_columns(data.X, data.y, [clone(estimator)])
+    return replace(data, columns=data.columns.sparing(fixed))
 
 
 def check_noise(input_noise: float, data: Data) -> None:
@@ -183,6 +183,9 @@ def plan_models(
     models = [clone(estimator).set_params(**clone(each, safe=False)) for each in grid or [{}]]
     scale_free = all(each.is_scale_free for each in all_candidates(families))
     n_draws = min(n_draws, max(2, _MAX_DRAWN_VALUES // (len(data.y) * row_width(X))))
+    if scale_free and is_sampling_forest(final_model(estimator)[1]):
+        # Each batch of trees gets new noise anyway, and more draws would multiply the time.
+        n_draws = 1
     dense = not sparse.issparse(X)
     recipe = make_recipe(models, preparation, scale_free=scale_free, n_draws=n_draws, dense=dense)
     return replace(recipe, settings=grid or [{}])
@@ -193,7 +196,9 @@ def behind_front(families: Families, data: Data, recipe: Recipe) -> Families:
     columns = data.columns
     if "prepare" in dict(recipe.front):
         moved = np.searchsorted(columns.numeric, columns.continuous)
-        columns = replace(columns, numeric=np.arange(len(columns.numeric)), continuous=moved)
+        codes = tuple(np.flatnonzero(np.isin(columns.numeric, columns.codes)).tolist())
+        numeric = np.arange(len(columns.numeric))
+        columns = replace(columns, numeric=numeric, continuous=moved, codes=codes)
     return confined(families, columns)
 
 

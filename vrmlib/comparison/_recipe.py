@@ -11,9 +11,8 @@ from sklearn.linear_model import LinearRegression, LogisticRegression, Ridge
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
 
-from vrmlib._input.models import scaled_counts
+from vrmlib._input.counts import settings_among_draws
 from vrmlib._sklearn import has_alpha
-from vrmlib.comparison._grids import final_model
 from vrmlib.comparison._tuning import Grid, looser_settings
 from vrmlib.estimators import (
     VicinalClassifier,
@@ -41,8 +40,11 @@ class Recipe:
 
     @cached_property
     def on_draws(self) -> list[Any]:
-        """Each setting's model, as it is fitted on draws."""
-        return [_counting_copies(clone(model), self.n_draws) for model in self.models]
+        """Each setting's model, as a wrapper fits it on draws. The fast solvers follow that."""
+        return [
+            clone(model).set_params(**settings_among_draws(model, self.n_draws))
+            for model in self.models
+        ]
 
     def build(self, setting: int, vicinity: Vicinity | None, seed: int) -> Any:
         """Return the unfitted model that follows the front. No vicinity means ERM."""
@@ -58,7 +60,6 @@ class Recipe:
         if is_direct and _is_plain_least_squares(model):
             return VicinalRidge(vicinity, alpha=getattr(model, "alpha", 0.0), **sobol)
         wrapper = VicinalClassifier if is_classifier(model) else VicinalRegressor
-        model = model if vicinity.is_dirac else clone(self.on_draws[setting])
         return wrapper(model, vicinity, n_draws=self.n_draws, random_state=seed)
 
 
@@ -120,29 +121,9 @@ def _is_plain_least_squares(model: Any) -> bool:
     )
 
 
-def _counting_copies(model: Any, n_draws: int) -> Any:
-    """Multiply the settings that count rows, so that they keep their meaning among the draws."""
-    prefix, final = final_model(model.set_params(**scaled_counts(model, n_draws)))
-    if type(final) not in _WITHOUT_WEIGHTS:
-        return model
-    final = _WITHOUT_WEIGHTS[type(final)](**final.get_params())
-    final.l2_regularization *= n_draws
-    return model.set_params(**{prefix.removesuffix("__"): final}) if prefix else final
-
-
 class _BoostingClassifier(HistGradientBoostingClassifier):
-    def fit(self, X: Any, y: Any) -> Any:
-        return super().fit(X, y)
+    """Named by pickles of earlier releases."""
 
 
 class _BoostingRegressor(HistGradientBoostingRegressor):
-    def fit(self, X: Any, y: Any) -> Any:
-        return super().fit(X, y)
-
-
-# Weights make histogram boosting's binning tens of times slower. These twins take none, so they
-# get equally weighted draws, and a larger penalty makes up for the extra rows.
-_WITHOUT_WEIGHTS: dict[type, Any] = {
-    HistGradientBoostingClassifier: _BoostingClassifier,
-    HistGradientBoostingRegressor: _BoostingRegressor,
-}
+    """Named by pickles of earlier releases."""

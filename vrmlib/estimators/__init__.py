@@ -1,13 +1,11 @@
 """Estimators that minimise a vicinal risk: wrappers for any model, and exact linear models."""
 
-from vrmlib.estimators._copies import CopiesWarning
 from vrmlib.estimators._logistic import VicinalLogisticRegression
 from vrmlib.estimators._ridge import VicinalRidge
 from vrmlib.estimators._wrappers import VicinalClassifier, VicinalRegressor
 from vrmlib.estimators._zero_one import VicinalLinearClassifier
 
 __all__ = [
-    "CopiesWarning",
     "VicinalClassifier",
     "VicinalLinearClassifier",
     "VicinalLogisticRegression",

@@ -5,7 +5,7 @@ from typing import Any
 from sklearn.base import BaseEstimator
 
 from vrmlib._checks import IntArray
-from vrmlib._input.models import parts
+from vrmlib._input.models import members, parts
 from vrmlib._input.rows import has_entry_per_row
 from vrmlib._input.tables import as_table, take_rows
 
@@ -30,18 +30,28 @@ def has_held_out_rows(fit_params: dict[str, Any]) -> bool:
 
 def requested_arguments(model: Any) -> set[str]:
     """Return the names under which the parts of a model ask metadata routing for arguments."""
-    return {name for part in parts(model) for name in own_requests(part.model).values()}
+    return {name for part in parts(model) for name in _own_requests(part.model).values()}
 
 
-def own_requests(model: Any) -> dict[str, str]:
+def declines_weights(model: Any) -> bool:
+    """Whether the user has told metadata routing to give this estimator no weights."""
+    return _fit_requests(model).get("sample_weight") is False
+
+
+def _own_requests(model: Any) -> dict[str, str]:
     """Return the arguments that one estimator's ``fit`` asks for, and the names it asks by."""
-    if not isinstance(model, BaseEstimator):
-        return {}
     return {
         name: name if alias is True else alias
-        for name, alias in BaseEstimator.get_metadata_routing(model).fit.requests.items()
+        for name, alias in _fit_requests(model).items()
         if alias is True or (isinstance(alias, str) and alias.isidentifier())
     }
+
+
+def _fit_requests(model: Any) -> dict[str, Any]:
+    # A meta-estimator only passes on the requests of its members.
+    if not isinstance(model, BaseEstimator) or any(members(model)):
+        return {}
+    return BaseEstimator.get_metadata_routing(model).fit.requests
 
 
 def _words(name: str) -> set[str]:

@@ -8,6 +8,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from vrmlib._checks import FloatArray
+from vrmlib._input.columns import FixedColumns
 from vrmlib._input.rows import check_weights, check_x_std
 from vrmlib._input.tables import as_table
 from vrmlib._input.task import check_classes
@@ -35,12 +36,19 @@ class VicinalEstimator(BaseEstimator):
         check_vicinity(vicinity)
         return vicinity
 
-    def _fit_vicinity(
-        self, X: Any, y: Any, weight: Any, x_std: Any, vicinity: Vicinity | None = None
-    ) -> None:
-        vicinity = self._given_vicinity() if vicinity is None else vicinity
+    def _fit_vicinity(self, X: Any, y: Any, weight: Any, x_std: Any, fixed: FixedColumns) -> None:
         task = "classification" if is_classifier(self) else "regression"
-        self.vicinity_ = clone(vicinity).fit(X, y, weight, task=task, x_std=x_std)
+        vicinity = self._given_vicinity()
+        self.vicinity_ = vicinity._fit_clone(fixed, X, y, weight, task=task, x_std=x_std)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Leave out the training rows that a vicinity keeps: predicting does not need them."""
+        state = dict(super().__getstate__())
+        for name in ("vicinity", "vicinity_"):
+            vicinity: Any = state.get(name)
+            if hasattr(vicinity, "task_") and vicinity._holds_rows:
+                state[name] = clone(vicinity)
+        return state
 
 
 class VicinalLinearModel(VicinalEstimator):
@@ -68,7 +76,8 @@ class VicinalLinearModel(VicinalEstimator):
         weight, x_std = check_weights(sample_weight, len(y)), check_x_std(x_std, table)
         if is_classifier(self):
             check_classes(y, weight)
-        self._fit_vicinity(table, y, weight, x_std)
+        fixed = self._given_vicinity()._find_fixed_columns(table, y)
+        self._fit_vicinity(table, y, weight, x_std, fixed)
         return table, rows, y, weight, x_std
 
     def _scores(self, X: Any) -> FloatArray:

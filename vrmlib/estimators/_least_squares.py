@@ -51,6 +51,19 @@ def _parts(mixing: Mixing | None, n_features: int) -> _Parts:
     return [(1 - mixing.share * mixed, 1 - mixing.share), (scatter * mixed, scatter)]
 
 
+def _mixed(values: FloatArray, factors: Any, weight: FloatArray, mixing: Mixing) -> FloatArray:
+    """Stack the parts of centred values. A row shrinks towards the mean of its own stratum."""
+    if not mixing.partner_strata.any():
+        return np.vstack([values * factor for factor in factors])
+    # The partners are the rows that have any weight, sorted by stratum.
+    counted = np.flatnonzero(weight)
+    means = mixing.mean_of_partners(
+        values[counted[np.argsort(mixing.strata[counted], stable=True)]]
+    )
+    first, *others = ((values - means) * factor for factor in factors)
+    return np.vstack([means + first, *others])
+
+
 def _solve_dense(
     rows: FloatArray,
     x_mean: FloatArray,
@@ -65,14 +78,15 @@ def _solve_dense(
     for j in np.flatnonzero(np.abs(x_mean - anchor) < 1e-9 * np.abs(anchor)):
         if np.all(rows[weight > 0, j] == anchor[j]):
             centre[j] = anchor[j]
-    rows = rows - centre
-    if np.any(weight != 1):
-        rows *= np.sqrt(weight)[:, None]
-        targets = targets * np.sqrt(weight)[:, None]
+    rows, root = rows - centre, np.sqrt(weight)[:, None]
     if spread.mixing is not None:
-        parts = _parts(spread.mixing, n_features)
-        rows = np.vstack([rows * factors for factors, _ in parts])
-        targets = np.vstack([targets * factor for _, factor in parts])
+        by_column, by_target = zip(*_parts(spread.mixing, n_features), strict=True)
+        rows = _mixed(rows, by_column, weight, spread.mixing)
+        targets = _mixed(targets, by_target, weight, spread.mixing)
+        root = np.tile(root, (len(by_target), 1))
+    if np.any(weight != 1):
+        rows *= root
+        targets = targets * root
     if len(rows) < n_features and spread.shapes.ndim == 2:
         penalty = spread.total_variance(weight) + alpha
         if np.all(np.einsum("nd,nd->d", rows, rows) <= _MAX_LEVERAGE * penalty):

@@ -115,7 +115,7 @@ class VicinalLogisticRegression(VicinalLinearClassifierBase):
         elif spread is not None and (spread.law == NORMAL or spread.is_nearly_normal):
             self._fit_gaussian(rows, codes, weight, spread)
         else:
-            draws = vicinity.sample(
+            draws = vicinity._for_training().sample(
                 table,
                 y,
                 self.n_draws,

@@ -75,7 +75,7 @@ class VicinalRidge(MultiOutputMixin, RegressorMixin, VicinalLinearModel):
         )
         spread, targets = self.vicinity_._moments(table, y, x_std), y
         if spread is None:
-            draws = self.vicinity_.sample(
+            draws = self.vicinity_._for_training().sample(
                 table, y, self.n_draws, self.random_state, sample_weight=weight, x_std=x_std
             )
             rows = check_array(draws.X, "csr", dtype=np.float64, input_name="the vicinity's draws")

@@ -1,73 +1,26 @@
-"""VRM for any scikit-learn model, by fitting it on weighted draws."""
+"""VRM for any scikit-learn model, by fitting its last learners on draws."""
 
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
+from sklearn import config_context, get_config
 from sklearn.base import ClassifierMixin, MetaEstimatorMixin, RegressorMixin, clone, is_classifier
-from sklearn.pipeline import Pipeline
 from sklearn.utils import Tags, get_tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
-from vrmlib._checks import FloatArray, Seed, check_count
-from vrmlib._input.categories import category_columns
-from vrmlib._input.models import last_sampler, parts
-from vrmlib._input.rows import check_memory, check_rows, check_weights, check_x_std
+from vrmlib._checks import FloatArray, Seed, as_generator, check_count
+from vrmlib._input.columns import FixedColumns
+from vrmlib._input.rows import check_rows, check_weights, check_x_std
 from vrmlib._input.tables import as_table
 from vrmlib._input.task import check_classes
-from vrmlib.estimators._arguments import for_draws, requested_arguments
-from vrmlib.estimators._bags import resize_bags
+from vrmlib.estimators._arguments import requested_arguments
 from vrmlib.estimators._base import VicinalEstimator
-from vrmlib.estimators._columns import (
-    off_categories,
-    settle_selectors,
-    warn_about_moved_columns,
-    with_categories_intact,
-)
-from vrmlib.estimators._copies import warn_about_copies
-from vrmlib.estimators._samplers import fit_around_samplers
-from vrmlib.estimators._weights import WeightPlan, plan_weights
-from vrmlib.vicinities import Draws, Vicinity
-
-_EXACT_MODELS = "With Gaussian noise, VicinalRidge and VicinalLogisticRegression need no draws."
-
-
-def _why_no_weights(model: Any) -> str:
-    if last_sampler(model) is not None:
-        return (
-            "A pipeline with a sampler does not accept sample_weight, since the sampler changes "
-            "the rows. Use either the weights or the sampler."
-        )
-    return (
-        f"{type(model).__name__} does not accept sample_weight. Fit without weights, or wrap a "
-        "model that takes them. Bagging and boosting pass weights of their own, so put them "
-        "inside the wrapper."
-    )
-
-
-def _fit_on_draws(
-    plan: WeightPlan,
-    X: Any,
-    weight: FloatArray,
-    draws: Draws,
-    n_draws: int,
-    fit_params: dict[str, Any],
-) -> Any:
-    """Fit the plan's model on the draws of the rows ``X``, which have these weights."""
-    model, n_points = plan.model, len(draws.y)
-    model_parts, fit_params = parts(model), for_draws(fit_params, len(weight), draws.origin)
-    settle_selectors(model_parts, X)
-    if (sampler := last_sampler(model)) is not None:
-        plan = plan_weights(Pipeline(model.steps[sampler + 1 :]), fit_params)
-    if n_points > len(weight):
-        warn_about_copies(model_parts, plan, n_draws, n_points, fit_params)
-    if sampler is not None:
-        return fit_around_samplers(model, plan, draws, n_draws, fit_params)
-    if n_points > len(weight):
-        resize_bags(model_parts, weight, n_draws)
-    return plan.fit(draws.X, draws.y, draws.weight, len(weight), fit_params)
+from vrmlib.estimators._composites import fit_vicinal, why_no_weights
+from vrmlib.estimators._rows import TrainingRows
+from vrmlib.vicinities import Vicinity
 
 
 def _inner_has(method: str) -> Callable[[Any], bool]:
@@ -106,8 +59,8 @@ class _VicinalWrapper(MetaEstimatorMixin, VicinalEstimator):
             vicinity, which shrinks slopes further; it is no errors-in-variables fit.
         **fit_params
             Passed to the model's ``fit``, under the names that it would take alone. Held-out
-            rows, as in ``eval_set`` or ``X_val``, get no noise. An argument with one entry for
-            each training row, such as ``groups``, is repeated for that row's draws.
+            rows, as in ``eval_set`` or ``X_val``, get no noise. An argument of the last learner
+            with one entry for each training row is repeated for that row's draws.
 
         Returns
         -------
@@ -116,40 +69,24 @@ class _VicinalWrapper(MetaEstimatorMixin, VicinalEstimator):
         """
         X, y = self._check_training_rows(X, y, sample_weight)
         n_draws, x_std = check_count("n_draws", self.n_draws), check_x_std(x_std, X)
-        model = clone(self.estimator)
-        plan = plan_weights(model, fit_params)
-        self.weighted_ = bool(plan)
-        if sample_weight is not None and not self.weighted_:
-            raise ValueError(_why_no_weights(model))
-        weight, given = check_weights(sample_weight, len(y)), self._given_vicinity()
-        if given.is_dirac and x_std is None:
-            self._fit_vicinity(X, y, sample_weight, x_std)
-            self.estimator_ = plan.fit(X, y, weight, len(y), fit_params)
-            return self
-        if get_tags(self).input_tags.pairwise:
-            raise ValueError(
-                "A precomputed kernel or distance matrix has no vicinities. Pass the features, "
-                "and let the model compute it."
-            )
-        categories = category_columns(model, X, y, fit_params)
-        self._fit_vicinity(X, y, sample_weight, x_std, off_categories(given, X, categories))
-        if self.vicinity_.is_dirac and x_std is None:
-            self.estimator_ = plan.fit(X, y, weight, len(y), fit_params)
-            return self
-        warn_about_moved_columns(model, X, y, categories, given, self.vicinity_)
-        check_memory(X, n_draws, _EXACT_MODELS if self.vicinity_.is_gaussian else "")
-        draws = self.vicinity_.sample(
-            X,
-            y,
-            n_draws,
-            self.random_state,
-            sample_weight=sample_weight,
-            x_std=x_std,
-            # A bootstrap sample must not give a whole place to the lighter half of a mixture.
-            soft_labels=self.weighted_ and not any(part.is_bag for part in parts(model)),
-        )
-        draws = with_categories_intact(draws, X, categories, self.vicinity_, x_std)
-        self.estimator_ = _fit_on_draws(plan, X, weight, draws, n_draws, fit_params)
+        model, vicinity = clone(self.estimator), self._given_vicinity()
+        obstacle = why_no_weights(model)
+        if obstacle and sample_weight is not None:
+            raise ValueError(obstacle)
+        self.weighted_ = obstacle is None
+        weight = None if sample_weight is None else check_weights(sample_weight, len(y))
+        if vicinity.is_dirac and x_std is None:
+            fixed = FixedColumns()
+        else:
+            fixed = vicinity._find_fixed_columns(X, y, [model], fit_params)
+        x_std = fixed.without_errors(x_std, X)
+        self._fit_vicinity(X, y, weight, x_std, fixed)
+        rng = as_generator(self.random_state)
+        rows = TrainingRows(X, y, weight, X, x_std, self.vicinity_, n_draws, rng)
+        # Routing decides only the names of the user's arguments. The weights need none.
+        routes = get_config()["enable_metadata_routing"] and bool(fit_params)
+        with config_context(enable_metadata_routing=routes):
+            self.estimator_ = fit_vicinal(model, rows, fit_params)
         return self
 
     def _check_training_rows(self, X: Any, y: Any, sample_weight: Any) -> tuple[Any, Any]:
@@ -213,9 +150,10 @@ class _VicinalWrapper(MetaEstimatorMixin, VicinalEstimator):
 class VicinalClassifier(ClassifierMixin, _VicinalWrapper):
     """Train any classifier on draws from each row's vicinity.
 
-    The draws exist only inside ``fit``, so cross-validation around the wrapper is honest. With
-    `Dirac`, or zero width, the result is the plain model. As the width shrinks it becomes the
-    plain model, up to the model's own randomness, or else ``fit`` warns; the notes give the limits.
+    Pipeline steps, searches, stacks and calibrators are fitted on the real rows, and only the last
+    learner on draws. The draws exist only inside ``fit``, so cross-validation around the wrapper is
+    honest. With zero width the result is the plain model, and as the width shrinks it becomes the
+    plain model, up to the model's own randomness. :doc:`estimators` gives the rules.
 
     Parameters
     ----------
@@ -224,43 +162,20 @@ class VicinalClassifier(ClassifierMixin, _VicinalWrapper):
     vicinity : Vicinity, optional
         By default ``Gaussian()``.
     n_draws : int, default=10
-        Draws for each row.
+        Draws for each row, which share its weight. A stochastic solver, such as ``SGDClassifier``
+        or ``MLPClassifier``, ignores this: it gets one fresh draw of each row in every epoch.
     random_state : int or random generator, optional
-        Seeds the draws. The model keeps its own seed.
+        Seeds the draws; by default NumPy's global seed does. The model keeps its own seed.
 
     Attributes
     ----------
     estimator_ : classifier
-        The fitted model.
+        The fitted model. Its settings that count rows, such as ``n_neighbors``, now count draws.
     vicinity_ : Vicinity
-        The fitted vicinity.
+        The fitted vicinity. One that holds the rows, as `Mixup` does, is unfitted in a pickle.
     weighted_ : bool
-        Whether the model takes weights. If not, and for forests and bagging, mixup draws one
+        Whether the model takes weights. If not, or if it counts rows or labels, mixup draws one
         parent's label at random.
-
-    Notes
-    -----
-    **Weights.** A row's draws share its weight, so ``C`` and ``alpha`` keep their meaning. The
-    weights reach the parts of pipelines, column transformers, selectors, votes and stacks, with
-    metadata routing on or off. If the model also holds a search or another kind of
-    meta-estimator, only a pipeline's own steps get them. In an imbalanced-learn pipeline the
-    samplers resample the draws, the steps after them get equal weights, and ``sample_weight`` is
-    refused.
-
-    **Forests and bagging.** Each member gets as many draws as it would have got rows, which
-    shows in ``estimator_.max_samples``.
-
-    **Categories.** A column is left alone if an encoder gets it, or if the model lists it, as in
-    ``categorical_features``. Encoding inside a function of your own cannot be seen: leave such
-    columns out of the vicinity's ``columns``. ``fit`` warns if it moves a two-valued column that
-    you did not name there (dense ``X`` of 20 rows or more; not for `FunctionVicinity`, `Dropout`,
-    images or series), or a column in which an imputer or a threshold looks for an exact value.
-
-    **What draws change.** A `CopiesWarning` names any setting or step that takes draws for rows:
-    inner cross-validation, counts such as ``n_neighbors``, ``subsample``, significance tests,
-    quantile bins, the epochs of a stochastic solver. It knows scikit-learn, imbalanced-learn and
-    the usual settings of XGBoost and LightGBM. No warning says that a solver with a tolerance
-    may stop elsewhere.
 
     Examples
     --------

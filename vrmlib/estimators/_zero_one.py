@@ -76,6 +76,7 @@ class VicinalLinearClassifier(VicinalLinearClassifierBase):
             )
         self.classes_ = np.unique(y[weight > 0])
         spread = self.vicinity_._moments(table, y, x_std)
+        assert spread is not None
         positives = self.classes_[1:] if len(self.classes_) == 2 else self.classes_
         share = weight / weight.sum()
         fits = [

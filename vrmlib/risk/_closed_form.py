@@ -85,25 +85,30 @@ def _mixed_squared(
     """A draw's residual is the row's own, plus the partner's share of a step to the partner."""
     if mixing.partner_targets is None:
         return None
-    columns, odds = mixing.columns, mixing.odds
+    columns = mixing.columns
     partner_targets = _numeric_targets(model, mixing.partner_targets)
     own = read_block(X, columns)
     others = mixing.partners[:, columns] if sparse.issparse(mixing.partners) else mixing.partners
     step, squared_step = _step_moments(
-        own @ linear.coef[columns] - targets, others @ linear.coef[columns] - partner_targets, odds
+        own @ linear.coef[columns] - targets,
+        others @ linear.coef[columns] - partner_targets,
+        mixing,
     )
     share, squared_share = mixing.share, mixing.squared_share
     residual = linear.scores - targets
     phi = residual**2 + 2 * share * residual * step + squared_share * squared_step
     if predicts_classes(model):
         # Classes are mixed as weighted rows, which adds the variance of the label.
-        phi += (share - squared_share) * _step_moments(targets, partner_targets, odds)[1]
+        phi += (share - squared_share) * _step_moments(targets, partner_targets, mixing)[1]
     return phi
 
 
 def _step_moments(
-    start: FloatArray, ends: FloatArray, odds: FloatArray
+    start: FloatArray, ends: FloatArray, mixing: Mixing
 ) -> tuple[FloatArray, FloatArray]:
-    """Return the mean and mean square of (a random end - start)."""
-    mean = odds @ ends
-    return mean - start, (mean - start) ** 2 + odds @ (ends - mean) ** 2
+    """Return the mean and mean square of (a random partner's end - start)."""
+    centre = mixing.odds @ ends
+    mean = mixing.mean_of_partners(ends - centre)
+    variance = mixing.mean_of_partners((ends - centre) ** 2) - mean**2
+    step, has_partner = centre + mean - start, mixing.strata >= 0
+    return step * has_partner, (step**2 + variance) * has_partner

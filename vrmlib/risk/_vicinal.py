@@ -1,17 +1,11 @@
 """The vicinal risk of a fitted model."""
 
-import warnings
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
-
 from vrmlib._checks import FloatArray, Loss, Seed, as_generator, check_choice, check_count
-from vrmlib._input.categories import category_columns
 from vrmlib._input.rows import check_labelled_rows
-from vrmlib._input.tables import column_names
 from vrmlib._input.task import predicts_classes
 from vrmlib._input.vicinity import fitted_vicinity
 from vrmlib._results import Result
@@ -82,8 +76,9 @@ def vicinal_risk(
     y : array-like of shape (n_samples,)
         Their targets.
     vicinity : Vicinity
-        Used as it is if it is fitted. Otherwise a clone is fitted on ``X`` and ``y``. A warning
-        names any column that it moves and the model treats as categories.
+        Used as it is if it is fitted. Otherwise a clone is fitted on ``X`` and ``y``. Binary
+        features, and the categories and exact values that the model reads, stay as they are unless
+        the vicinity names them; see :ref:`columns-that-stay`.
     loss : {"zero_one", "log", "hinge", "squared", "absolute"} or callable, default="zero_one"
         See `point_losses`.
     n_draws : int, default=256
@@ -143,7 +138,7 @@ def vicinal_risks(
         by_task.setdefault(predicts_classes(model), {})[position] = model
     risks = {}
     for has_classes, group in by_task.items():
-        fitted, to_sample = fitted_vicinity(vicinity, X, y, has_classes), {}
+        fitted, to_sample = fitted_vicinity(vicinity, X, y, has_classes, group.values()), {}
         for position, model in group.items():
             if method == "auto" and (phi := exact_phi(model, X, y, fitted, loss)) is not None:
                 risks[position] = VicinalRisk(float(phi.mean()), 0.0, phi, exact=True)
@@ -151,30 +146,11 @@ def vicinal_risks(
                 to_sample[position] = model
         if to_sample:
             _check_size(len(y), n_draws)
-            _warn_of_moved_categories(to_sample.values(), X, y, fitted)
             rng = as_generator(random_state)
             sampled = sampled_phi(list(to_sample.values()), X, y, fitted, loss, n_draws, rng)
             for position, phi, stderr in zip(to_sample, *sampled, strict=True):
                 risks[position] = VicinalRisk(float(phi.mean()), float(stderr), phi, exact=False)
     return [risks[position] for position in sorted(risks)]
-
-
-def _warn_of_moved_categories(models: Iterable[Any], X: Any, y: Any, vicinity: Vicinity) -> None:
-    """Only warn: a bound needs one vicinity for all its models, and the same one in Omega."""
-    if vicinity.is_dirac or not hasattr(vicinity, "columns_"):
-        return
-    categories: set[int] = set()
-    for model in models:
-        # The search refits the steps before an encoder, for which these rows may be too few.
-        with suppress(ValueError), warnings.catch_warnings(action="ignore"):
-            categories.update(category_columns(model, X, y))
-    if (moved := np.intersect1d(vicinity.columns_, list(categories)).astype(int)).size:
-        warnings.warn(
-            f"The model treats columns {column_names(X, moved)} as categories, and the vicinity "
-            "moves them to codes that it has never seen. Leave them out of the vicinity's "
-            "`columns`, or pass a wrapper's own `vicinity_`.",
-            stacklevel=4,
-        )
 
 
 def _check_size(n_rows: int, n_draws: int) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from vrmlib._checks import FloatArray, check_choice, check_count
-from vrmlib._input.tables import as_floats, read_block, resolve_columns, write_block
+from vrmlib._input.tables import as_floats, read_block, write_block
 from vrmlib._spread import NORMAL, Spread
 from vrmlib.vicinities import _scales
 from vrmlib.vicinities._base import Vicinity
@@ -54,6 +54,10 @@ class AdditiveVicinity(Vicinity):
         return self.relative_to == "covariance"
 
     @property
+    def _holds_rows(self) -> bool:
+        return self.relative_to == "neighbors" and not self.is_dirac
+
+    @property
     def _width(self) -> float:
         return self.get_width() or 0.0
 
@@ -75,7 +79,7 @@ class AdditiveVicinity(Vicinity):
         if self.is_dirac:
             return
         self._check_sparse(X)
-        self.columns_ = resolve_columns(X, self.columns)
+        self._choose_columns(X)
         has_classes = task == "classification" and y is not None and y.size == len(y)
         self._scale = self._learn_scale(X, y.ravel() if has_classes else None, weight)
 
@@ -145,8 +149,8 @@ class Gaussian(AdditiveVicinity):
         up to 5,000 features. ``"neighbors"``: the mean distance to the nearest distinct rows.
         ``"norm"``: the length of the row. None: the units of X.
     columns : names, positions, boolean mask or callable, optional
-        The columns to perturb; integers are positions. By default, all but a DataFrame's
-        columns of type category or bool.
+        The columns to perturb; integers are positions. By default, all but binary features,
+        categories and the exact values that a model looks for; see :ref:`columns-that-stay`.
     n_neighbors : int, default=5
         How many rows ``relative_to="neighbors"`` averages over.
 
@@ -210,8 +214,8 @@ class UniformBall(AdditiveVicinity):
     relative_to : {"std", "covariance", "neighbors", "norm", None}, default="std"
         As for `Gaussian`. The first two stretch the ball into an ellipsoid.
     columns : names, positions, boolean mask or callable, optional
-        The columns to perturb; integers are positions. By default, all but a DataFrame's
-        columns of type category or bool.
+        The columns to perturb; integers are positions. By default, all but binary features,
+        categories and the exact values that a model looks for; see :ref:`columns-that-stay`.
     n_neighbors : int, default=5
         How many rows ``relative_to="neighbors"`` averages over.
 

@@ -1,6 +1,8 @@
 """What every vicinity does: check its input, learn its widths and draw."""
 
+import copy
 import math
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, ClassVar, Self
 
@@ -11,16 +13,20 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from vrmlib._checks import (
     FloatArray,
+    IntArray,
     Seed,
     as_generator,
     check_choice,
     check_count,
     check_non_negative,
 )
+from vrmlib._input.columns import FixedColumns, fixed_columns
 from vrmlib._input.rows import check_memory, check_rows, check_weights, check_x_std
 from vrmlib._input.tables import (
     as_floats,
     as_table,
+    cast_like,
+    column_names,
     column_picker,
     read_block,
     refuse_sparse,
@@ -29,7 +35,7 @@ from vrmlib._input.tables import (
 )
 from vrmlib._input.task import TASKS, guess_task
 from vrmlib._spread import NORMAL, Spread
-from vrmlib.vicinities._draws import Draws, Request
+from vrmlib.vicinities._draws import Draws, Request, draw_in_blocks, put_back
 from vrmlib.vicinities._sources import RandomSource, SobolSource
 
 
@@ -39,6 +45,8 @@ class Vicinity(BaseEstimator):
     That is enough for `vicinal_risk`, the estimators, ``GridSearchCV``, `compare` and the bounds,
     which then sample it. As in scikit-learn, ``__init__`` only stores its arguments. With a
     parameter ``columns``, which takes what that of `Gaussian` does, only those columns are moved.
+    Without one, `perturb` gets every numeric column, and a fraction that it writes into a binary
+    feature or a category code is put back.
 
     Attributes
     ----------
@@ -73,6 +81,11 @@ class Vicinity(BaseEstimator):
     keeps_sparse: bool = False
     needs_layout: bool = False
     moves_flags: bool = False
+
+    # The columns that stay, if the caller of `fit` has settled them.
+    _fixed: FixedColumns | None = None
+    # Those of them that are drawn with the rest, and put back afterwards.
+    _restored: IntArray = np.arange(0)
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
@@ -136,8 +149,9 @@ class Vicinity(BaseEstimator):
             return self
         if not len(columns):
             raise ValueError(
-                "X has no numeric column with more than two values, so a vicinity has nothing to "
-                "move. Categories are never perturbed: add a column of measurements."
+                "X has no numeric column with more than two values that the model takes for a "
+                "measurement, so a vicinity has nothing to move. Categories are never perturbed: "
+                "add a column of measurements."
             )
         return clone(self).set_params(columns=np.asarray(columns).tolist())
 
@@ -254,8 +268,94 @@ class Vicinity(BaseEstimator):
         weight = check_weights(sample_weight, X.shape[0]) / n_draws
         source_type = SobolSource if sobol else RandomSource
         source = source_type(as_generator(random_state), X.shape[0], int(n_draws))
-        draws = self._draw(Request(X, y, check_x_std(x_std, X), source, soft_labels))
+        request = Request(X, y, check_x_std(x_std, X), source, soft_labels)
+        is_blockwise = hasattr(self, "columns_") and not (sobol or self._has_partners)
+        draws = draw_in_blocks(self._respond, request) if is_blockwise else self._respond(request)
         return replace(draws, weight=draws.weight * weight[draws.origin])
+
+    def _respond(self, request: Request) -> Draws:
+        """Return `_draw`'s draws, with the fixed columns and the type that the model needs."""
+        draws = put_back(self._draw(request), request.X, self._restored)
+        if self._fixed is not None and self._fixed.needs_type:
+            return replace(draws, X=cast_like(draws.X, request.X))
+        return draws
+
+    def _find_fixed_columns(
+        self, X: Any, y: Any, models: Iterable[Any] = (), fit_params: Any = None
+    ) -> FixedColumns:
+        return fixed_columns(X, y, models, fit_params, has_layout=self.needs_layout)
+
+    def _fit_clone(
+        self, fixed: FixedColumns | None, X: Any, y: Any, weight: Any = None, **options: Any
+    ) -> Self:
+        """Return a fitted clone that spares these columns. If none is left, its width is zero."""
+        fitted = clone(self)
+        if fixed is not None and X.ndim == 2 and getattr(self, "columns", ()) is None:
+            n_fixed = len(fixed.positions(moves_flags=self.moves_flags))
+            if 0 < n_fixed == X.shape[1] and self.get_width():
+                fitted = self.with_width(0)
+                fitted.columns_ = np.arange(0)
+        fitted._fixed = fixed
+        return fitted.fit(X, y, weight, **options)
+
+    def _fixed_in(self, X: Any) -> FixedColumns:
+        if self._fixed is not None:
+            return self._fixed
+        fixed = self._find_fixed_columns(X, None)
+        # Fitted by hand on nothing but binary features, a vicinity can only be meant for those.
+        if X.ndim == 2 and len(fixed.positions()) == X.shape[1]:
+            return replace(fixed, binary=frozenset())
+        return fixed
+
+    def _choose_columns(self, X: Any) -> None:
+        """Set ``columns_``: those that ``columns`` names, or else all that need not stay."""
+        if (named := getattr(self, "columns", None)) is not None:
+            self.columns_ = resolve_columns(X, named)
+            if self._fixed and (codes := sorted(self._fixed.codes & set(self.columns_.tolist()))):
+                raise ValueError(
+                    f"The model treats columns {column_names(X, codes)} as categories, which "
+                    "cannot be moved. Take them out of the vicinity's `columns`."
+                )
+            return
+        fixed = self._fixed_in(X)
+        staying = fixed.positions(moves_flags=self.moves_flags)
+        if hasattr(self, "columns"):
+            self.columns_ = resolve_columns(X, None, staying)
+        else:
+            self.columns_ = resolve_columns(X, None, sorted(fixed.typed))
+            self._restored = np.intersect1d(staying, self.columns_)
+
+    def _unnamed_columns(self) -> IntArray:
+        """Return the positions that this fitted vicinity moves without having been told to."""
+        if self.is_dirac or self.needs_layout or getattr(self, "columns", None) is not None:
+            return np.arange(0)
+        return getattr(self, "columns_", np.arange(0))
+
+    def _sparing(self, X: Any, y: Any, models: Iterable[Any]) -> Self:
+        """Return this fitted vicinity, made to spare what the models need if it has not been."""
+        if self._fixed is not None or self.is_dirac:
+            return self
+        needed = replace(self._find_fixed_columns(X, y, models), binary=frozenset())
+        moved = self._unnamed_columns() if hasattr(self, "columns_") else np.arange(X.shape[-1])
+        sparing = copy.copy(self)
+        sparing._fixed = needed
+        spoilt = np.intersect1d(needed.positions(moves_flags=self.moves_flags), moved)
+        sparing._restored = np.union1d(self._restored, spoilt)
+        return sparing
+
+    def _for_training(self) -> Self:
+        """Return the fitted vicinity in the form that suits drawing from all of its own rows."""
+        return self
+
+    @property
+    def _has_partners(self) -> bool:
+        """Whether a draw depends on other rows and their targets."""
+        return self.mixes_rows
+
+    @property
+    def _holds_rows(self) -> bool:
+        """Whether it keeps the rows that it was fitted on."""
+        return self._has_partners
 
     def _check_fitted_input(self, X: Any, y: Any) -> tuple[Any, Any]:
         check_is_fitted(self, "task_")
@@ -277,7 +377,7 @@ class Vicinity(BaseEstimator):
         """Check the parameters and learn from checked input."""
         if not self.is_dirac and X.ndim == 2:
             self._check_sparse(X)
-            self.columns_ = resolve_columns(X, getattr(self, "columns", None))
+            self._choose_columns(X)
 
     def _draw(self, request: Request) -> Draws:
         """Return draws whose weights sum to the number of draws for each row."""
@@ -315,6 +415,8 @@ class Vicinity(BaseEstimator):
         cell_variance = None if x_std is None else x_std**2
         if self.is_dirac:
             return Spread(np.zeros((1, X.shape[-1])), cell_variance=cell_variance, law=NORMAL)
+        if self._restored.size or (self._fixed is not None and self._fixed.needs_type):
+            return None
         return self._spread(X, y, cell_variance)
 
     def _spread(self, X: Any, y: Any, cell_variance: FloatArray | None) -> Spread | None:

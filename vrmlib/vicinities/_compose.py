@@ -1,5 +1,6 @@
 """Several vicinities, one after the other."""
 
+import copy
 import math
 from collections.abc import Sequence
 from typing import Any, Self
@@ -7,7 +8,8 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import clone
 
-from vrmlib._checks import FloatArray
+from vrmlib._checks import FloatArray, IntArray
+from vrmlib._input.columns import FixedColumns
 from vrmlib._input.vicinity import check_vicinity
 from vrmlib.vicinities._base import Vicinity
 from vrmlib.vicinities._draws import Draws, Request
@@ -19,7 +21,8 @@ class Compose(Vicinity):
     Parameters
     ----------
     vicinities : list of Vicinity
-        The steps, in order. Each is fitted on the original rows.
+        The steps, in order. Each is fitted on the original rows. In a `Mixup` that follows another
+        step, the draw takes the larger share, so that the steps before it are not mixed away.
     strength : float, default=1.0
         The width. It multiplies the width of every step that has one. At 0, no step acts.
 
@@ -79,7 +82,16 @@ class Compose(Vicinity):
     @property
     def is_dirac(self) -> bool:
         """Whether the strength is zero, or no step has any width."""
-        return self.get_width() == 0 or all(step.is_dirac for step in self._steps)
+        steps = getattr(self, "vicinities_", None) or self._steps
+        return self.get_width() == 0 or all(step.is_dirac for step in steps)
+
+    @property
+    def _has_partners(self) -> bool:
+        return any(step._has_partners for step in self._steps)
+
+    @property
+    def _holds_rows(self) -> bool:
+        return any(step._holds_rows for step in self._steps)
 
     @property
     def _depends_on_task(self) -> bool:
@@ -98,22 +110,33 @@ class Compose(Vicinity):
         return Compose._draw(self, Request.once(X, rng)).X
 
     def _fit(self, X: Any, y: Any, weight: FloatArray, task: str, x_std: FloatArray | None) -> None:
-        self.vicinities_ = []
+        self.vicinities_: list[Vicinity] = []
+        fixed = FixedColumns() if self.needs_layout else self._fixed
         for step in [] if self.is_dirac else self._steps:
             width = step.get_width()
-            scaled = step.with_width(width * self.strength) if width else clone(step)
-            self.vicinities_.append(scaled.fit(X, y, weight, task=task, x_std=x_std))
+            scaled = step.with_width(width * self.strength) if width else step
+            fitted = scaled._fit_clone(fixed, X, y, weight, task=task, x_std=x_std)
+            self.vicinities_.append(fitted._for_training() if self.vicinities_ else fitted)
         moved = [getattr(step, "columns_", None) for step in self.vicinities_ if not step.is_dirac]
         if moved and all(columns is not None for columns in moved):
             self.columns_ = np.unique(np.concatenate(moved))  # type: ignore[arg-type]
+
+    def _unnamed_columns(self) -> IntArray:
+        columns = [step._unnamed_columns() for step in self.vicinities_ if not self.needs_layout]
+        return np.unique(np.concatenate([np.arange(0), *columns]))
+
+    def _for_training(self) -> Self:
+        training = copy.copy(self)
+        training.vicinities_ = [step._for_training() for step in self.vicinities_]
+        return training
 
     def _draw(self, request: Request) -> Draws:
         if self.is_dirac:
             return request.with_own_targets(request.copies())
         first, *others = self.vicinities_
-        draws, rng = first._draw(request), request.source.rng
+        draws, rng = first._respond(request), request.source.rng
         for step in others:
-            again = step._draw(Request.once(draws.X, rng, draws.y, request.soft_labels))
+            again = step._respond(Request.once(draws.X, rng, draws.y, request.soft_labels))
             weight = draws.weight[again.origin] * again.weight
             draws = Draws(again.X, again.y, weight, draws.origin[again.origin])
         return draws

@@ -1,14 +1,28 @@
 """What a vicinity is asked for, and what it returns."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.utils import gen_batches
 
 from vrmlib._checks import FloatArray, IntArray
-from vrmlib._input.tables import as_table, read_block, take_rows, write_block
+from vrmlib._input.tables import (
+    as_table,
+    common_dtype,
+    numeric_columns,
+    read_block,
+    take_rows,
+    write_block,
+)
 from vrmlib._results import Result
 from vrmlib.vicinities._sources import RandomSource
+
+# A block holds this share of the draws, within these numbers of cells.
+_BLOCK_SHARE, _BLOCK_CELLS = 1 / 64, (2**13, 2**17)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -84,3 +98,40 @@ class Request:
             return points
         noise = self.source.normal(len(noisy)).reshape(-1, len(noisy)) * cell_std[:, noisy]
         return write_block(points, np.arange(len(noise)), noisy, read_block(points, noisy) + noise)
+
+
+def draw_in_blocks(draw: Callable[[Request], Draws], request: Request) -> Draws:
+    """Draw rows of a compact type a few at a time, since the arithmetic is in double precision."""
+    X, origin, dtype = request.X, request.origin, common_dtype(request.X)
+    is_compact = dtype is not None and dtype.kind in "biuf" and dtype.itemsize < 8
+    if not is_compact or sparse.issparse(X) or X.ndim != 2:
+        return draw(request)
+    n_cells = np.clip(_BLOCK_SHARE * len(origin) * X.shape[1], *_BLOCK_CELLS)
+    values, points = np.asarray(X), None
+    for block in gen_batches(len(origin), max(1, int(n_cells) // X.shape[1])):
+        rows = origin[block]
+        y, x_std = (None if each is None else each[rows] for each in (request.y, request.x_std))
+        drawn = draw(replace(Request.once(values[rows], request.source.rng, y), x_std=x_std)).X
+        if points is None:
+            points = np.empty((len(origin), X.shape[1]), dtype=drawn.dtype)
+        if drawn.dtype != points.dtype or (isinstance(X, pd.DataFrame) and drawn.dtype != dtype):
+            # Some columns become floats, and a frame keeps the types of the others.
+            return draw(request)
+        points[block] = drawn
+    if isinstance(X, pd.DataFrame):
+        return request.with_own_targets(pd.DataFrame(points, columns=X.columns, copy=False))
+    return request.with_own_targets(points)
+
+
+def put_back(draws: Draws, X: Any, columns: IntArray) -> Draws:
+    """Undo the noise in these columns. A whole number is no noise: a function may swap codes."""
+    if not columns.size or sparse.issparse(X):
+        return draws
+    columns = np.intersect1d(columns, numeric_columns(draws.X))
+    drawn, own = read_block(draws.X, columns), read_block(X, columns)[draws.origin]
+    cells = np.where(np.abs(drawn - np.rint(drawn)) > 0, own, drawn)
+    points = write_block(draws.X, np.arange(len(cells)), columns, cells)
+    if isinstance(X, pd.DataFrame):
+        for j in columns[((cells == own) | np.isnan(own)).all(axis=0)]:
+            points.isetitem(j, take_rows(X.iloc[:, j], draws.origin))
+    return replace(draws, X=points)

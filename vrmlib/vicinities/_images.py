@@ -10,6 +10,7 @@ from vrmlib.vicinities._resampling import ResamplingVicinity
 
 # An elastic field at strength 1, in shares of a side: its standard deviation, and its blur.
 _DISPLACEMENT, _BLUR = 0.05, 1 / 7
+_MOST_COLOURS = 4
 _KNOTS = np.linspace(-1 / 6, 7 / 6, 9)
 
 
@@ -38,23 +39,31 @@ class ImageVicinity(ResamplingVicinity):
             raise ValueError(
                 f"shape={shape} needs {math.prod(shape):,} columns, but X has {n_columns:,}."
             )
-        return (*shape, 1)[:3]
+        height, width, channels = (*shape, 1)[:3]
+        if channels > max(height, _MOST_COLOURS) and (height <= _MOST_COLOURS or width == channels):
+            raise ValueError(
+                f"shape={shape} has its channels first, and they must come last. Pass "
+                f"np.moveaxis(images, 1, -1).reshape(len(images), -1) with "
+                f"shape={(width, channels, height)}."
+            )
+        return height, width, channels
 
     @classmethod
     def _usual_widths(cls, n_columns: int, input_noise: float, quick: bool) -> list[float]:
         return [0.5, 1.0] if quick else [0.5, 1.0, 1.5]
 
-    def _resample(
-        self, block: FloatArray, origin: IntArray, rng: np.random.Generator
-    ) -> FloatArray:
+    def _random_maps(self, n: int, n_columns: int, rng: np.random.Generator) -> FloatArray:
+        height, width, _ = self.row_shape(n_columns)
+        return self._fields(n, height, width, rng)
+
+    def _resample(self, block: FloatArray, origin: IntArray, maps: FloatArray) -> FloatArray:
         from vrmlib.vicinities._bilinear import warp
 
         height, width, _ = self.row_shape(block.shape[1])
-        fields = self._fields(len(origin), height, width, rng)
         out = np.empty((len(origin), block.shape[1]))
         # One layout of the arguments means one compilation.
         images = np.require(block, requirements=["C", "W"])
-        warp(images, origin, fields, self._terms(height), self._terms(width), out)
+        warp(images, origin, maps, self._terms(height), self._terms(width), out)
         return out
 
     def _terms(self, size: int) -> FloatArray:
@@ -70,6 +79,7 @@ class Affine(ImageVicinity):
     """A random turn, zoom and shift of an image, about its centre. The label stays.
 
     Values are interpolated bilinearly, and the border's values continue outside the image.
+    Integer pixels are rounded to their own type. A missing pixel (NaN) moves, but does not spread.
 
     Parameters
     ----------
@@ -77,7 +87,7 @@ class Affine(ImageVicinity):
         The width. It multiplies ``degrees``, ``zoom`` and ``shift``.
     shape : tuple, optional
         Each row is a flat image of shape (height, width) or (height, width, channels). By default
-        it is square and grey.
+        it is square and grey. A shape with the channels first is refused.
     degrees : float, default=15
         The angle is uniform up to this size, in either direction.
     zoom : float, default=0.1

@@ -1,12 +1,15 @@
 """Mixup: points on the line between two rows."""
 
-from typing import Any
+import copy
+from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from scipy import sparse, special
 
 from vrmlib._checks import FloatArray, IntArray
-from vrmlib._input.tables import read_block, resolve_columns, take_rows, write_block
+from vrmlib._input.rows import row_keys
+from vrmlib._input.tables import read_block, take_columns, take_rows, write_block
 from vrmlib._spread import Mixing, Spread
 from vrmlib.vicinities._base import Vicinity
 from vrmlib.vicinities._draws import Draws, Request
@@ -20,8 +23,12 @@ class Mixup(Vicinity):
     classes becomes two weighted points; class codes are never averaged. Sparse rows stay sparse.
     Where a parent's value is missing, the value is that of the parent with the larger share.
 
-    The fitted vicinity keeps its partners, so the pickle of a model fitted with it holds the
-    training rows and their targets. Share it only where you would share the data.
+    If the rows have binary features or categories that stay as they are, the partner is one that
+    agrees with the row in all of them, or else their effect on the target would be mixed away. A
+    row that no other row agrees with is not mixed, so many categories leave little mixing.
+
+    The fitted vicinity keeps its partners, so its own pickle holds the rows and their targets.
+    The pickle of a model leaves them out.
 
     Parameters
     ----------
@@ -50,6 +57,8 @@ class Mixup(Vicinity):
 
     width_parameter = "alpha"
     keeps_sparse = True
+    # The columns in which partners agree. A stratum is one combination of their values.
+    _shared: IntArray = np.arange(0)
 
     def __init__(self, alpha: float = 0.2, columns: Any = None) -> None:
         self.alpha = alpha
@@ -87,13 +96,42 @@ class Mixup(Vicinity):
             return
         if task == "regression" and y is not None and isinstance(y.flat[0], str):
             raise ValueError("y holds text, which mixup cannot average. Use a classifier.")
-        self.columns_ = resolve_columns(X, self.columns)
+        self._choose_columns(X)
         self._keeps_columns = len(self.columns_) < X.shape[1]
+        shared = self._fixed_in(X).shared if self._keeps_columns else frozenset()
+        self._shared = np.array(sorted(shared - set(self.columns_.tolist())), dtype=np.intp)
         counted = np.flatnonzero(weight)
+        if self._shared.size:
+            strata, self._keys = pd.factorize(row_keys(take_columns(X, self._shared))[counted])
+            order = np.argsort(strata, kind="stable")
+            counted, self._partner_strata = counted[order], strata[order]
         self._partners = (X if sparse.issparse(X) else read_block(X, self.columns_))[counted]
         self._partner_targets = None if y is None else y[counted]
         self._partner_std = None if x_std is None else x_std[counted]
         self._partner_odds = weight[counted] / weight.sum()
+
+    def _for_training(self) -> Self:
+        # Over all the rows a pair is as likely as its reverse, so the distribution stays. But each
+        # row now keeps its own weight, where half of its draws would be near a random partner.
+        training = copy.copy(self)
+        training._keeps_columns = True
+        return training
+
+    def _strata(self, X: Any) -> IntArray:
+        """Return each row's stratum, or -1 if no partner agrees with it."""
+        return pd.Index(self._keys).get_indexer(row_keys(take_columns(X, self._shared)))
+
+    def _pick_partners(self, request: Request) -> tuple[IntArray, Any]:
+        """Return a partner for each draw, and whether its row has any."""
+        edges, chance = np.cumsum(self._partner_odds), request.source.uniform(1).ravel()
+        if not self._shared.size:
+            return np.searchsorted(edges[:-1], chance, side="right"), True
+        strata = self._strata(request.X)[request.origin]
+        first = np.searchsorted(self._partner_strata, strata.clip(0), side="left")
+        last = np.searchsorted(self._partner_strata, strata.clip(0), side="right") - 1
+        start = edges[first] - self._partner_odds[first]
+        partner = np.searchsorted(edges, start + chance * (edges[last] - start), side="right")
+        return partner.clip(first, last), strata >= 0
 
     def _spread(self, X: Any, y: Any, cell_variance: FloatArray | None) -> Spread:
         alpha = self.alpha
@@ -106,6 +144,8 @@ class Mixup(Vicinity):
             self._partners,
             self._partner_targets if self._partner_std is None else None,
             self._partner_odds,
+            self._strata(X) if self._shared.size else np.zeros(X.shape[0], dtype=np.intp),
+            self._partner_strata if self._shared.size else np.zeros_like(self._partner_odds, int),
         )
         return Spread(np.zeros((1, X.shape[1])), cell_variance=cell_variance, mixing=mixing)
 
@@ -117,8 +157,8 @@ class Mixup(Vicinity):
         share = request.source.symmetric_beta(self.alpha).ravel()
         if self._keeps_columns:
             share = np.maximum(share, 1 - share)
-        edges = np.cumsum(self._partner_odds)[:-1]
-        partner = np.searchsorted(edges, request.source.uniform(1).ravel(), side="right")
+        partner, has_partner = self._pick_partners(request)
+        share = np.where(has_partner, share, 1.0)
         mix = self._mix_sparse if sparse.issparse(request.X) else self._mix_dense
         points = mix(request.X, request.origin, partner, share)
         if request.x_std is not None or self._partner_std is not None:

@@ -1,17 +1,21 @@
 """What images and series share: a row is a grid of values, read again at displaced positions."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from vrmlib._checks import FloatArray, IntArray
-from vrmlib._input.tables import as_table, check_numeric, read_block, write_block
+from vrmlib._input.tables import as_table, cast_like, check_numeric, read_block, write_block
 from vrmlib.vicinities._base import Vicinity
 from vrmlib.vicinities._draws import Draws, Request
 
 
 class ResamplingVicinity(Vicinity):
-    """Moves all the columns of a row together. A subclass says where each value is read from."""
+    """Moves all the columns of a row together. A subclass says where each value is read from.
+
+    Integers are rounded, so that draws have the type of the rows.
+    """
 
     needs_layout = True
     moves_flags = True
@@ -19,7 +23,7 @@ class ResamplingVicinity(Vicinity):
     def perturb(self, X: Any, rng: np.random.Generator) -> Any:
         """Return one draw for each row."""
         X = as_table(X)
-        return self._resample(read_block(X, self._every_column(X)), np.arange(len(X)), rng)
+        return self._moved(read_block(X, self._every_column(X)), np.arange(len(X)), rng)
 
     def _fit(self, X: Any, y: Any, weight: FloatArray, task: str, x_std: FloatArray | None) -> None:
         self.get_width()
@@ -38,17 +42,29 @@ class ResamplingVicinity(Vicinity):
 
     def _draw(self, request: Request) -> Draws:
         if self.is_dirac or request.x_std is not None:
-            return super()._draw(request)
+            draws = super()._draw(request)
+            return replace(draws, X=cast_like(draws.X, request.X))
         self._check_sparse(request.X)
         # Reading straight from the rows saves a copy for each draw.
         block = read_block(request.X, self.columns_)
-        moved = self._resample(block, request.origin, request.source.rng)
-        return request.with_own_targets(
-            write_block(request.X, request.origin, self.columns_, moved)
-        )
+        moved = self._moved(block, request.origin, request.source.rng)
+        points = write_block(request.X, request.origin, self.columns_, moved)
+        return request.with_own_targets(cast_like(points, request.X))
 
-    def _resample(
-        self, block: FloatArray, origin: IntArray, rng: np.random.Generator
-    ) -> FloatArray:
-        """Return one draw for each of the rows ``origin``."""
+    def _moved(self, block: FloatArray, origin: IntArray, rng: np.random.Generator) -> FloatArray:
+        """Return one draw for each of the rows ``origin``. Gaps move, but do not grow."""
+        maps = self._random_maps(len(origin), block.shape[1], rng)
+        if not (is_gap := np.isnan(block)).any():
+            return self._resample(block, origin, maps)
+        # A value is interpolated among the neighbours that are present, if they outweigh the rest.
+        total = self._resample(np.where(is_gap, 0.0, block), origin, maps)
+        present = self._resample(1.0 - is_gap, origin, maps)
+        return total / np.where(present >= 0.5, present, np.nan)
+
+    def _random_maps(self, n: int, n_columns: int, rng: np.random.Generator) -> FloatArray:
+        """Return the parameters of ``n`` random displacements."""
+        raise NotImplementedError
+
+    def _resample(self, block: FloatArray, origin: IntArray, maps: FloatArray) -> FloatArray:
+        """Read each of the rows ``origin`` at the positions that its map gives."""
         raise NotImplementedError

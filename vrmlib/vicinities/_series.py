@@ -31,16 +31,14 @@ class SeriesVicinity(ResamplingVicinity):
             )
         return self.n_channels, length
 
-    def _resample(
-        self, block: FloatArray, origin: IntArray, rng: np.random.Generator
-    ) -> FloatArray:
+    def _resample(self, block: FloatArray, origin: IntArray, maps: FloatArray) -> FloatArray:
         n_channels, length = self.row_shape(block.shape[1])
-        weights, terms = self._offsets(len(origin), length, rng)
+        terms = self._terms(length)
         values, out = block.ravel(), np.empty((len(origin), n_channels, length))
         step = max(1, _CELLS_AT_ONCE // block.shape[1])
         for start in range(0, len(origin), step):
             rows = slice(start, start + step)
-            times = np.arange(length) + self.fraction * length * weights[rows] @ terms
+            times = np.arange(length) + self.fraction * length * maps[rows] @ terms
             # Time may stand still, but never runs backwards.
             times = np.maximum.accumulate(times, axis=1).clip(0, length - 1)[:, None]
             before = np.minimum(times.astype(np.intp), length - 2)
@@ -50,17 +48,16 @@ class SeriesVicinity(ResamplingVicinity):
             out[rows] = earlier + (times - before) * (values[at + 1] - earlier)
         return out.reshape(len(origin), -1)
 
-    def _offsets(
-        self, n: int, length: int, rng: np.random.Generator
-    ) -> tuple[FloatArray, FloatArray]:
-        """Return two factors whose product is each draw's offset at each time, for a width of 1."""
+    def _terms(self, length: int) -> FloatArray:
+        """Return the functions of time that a map weighs to give its offsets, for a width of 1."""
         raise NotImplementedError
 
 
 class TimeShift(SeriesVicinity):
     """A random shift of a series in time. The label stays.
 
-    Values are interpolated linearly, and the first and last continue beyond the ends.
+    Values are interpolated linearly, and the first and last continue beyond the ends. Integers
+    are rounded to their own type. A missing value (NaN) moves, but does not spread.
 
     Parameters
     ----------
@@ -84,10 +81,11 @@ class TimeShift(SeriesVicinity):
     def _usual_widths(cls, n_columns: int, input_noise: float, quick: bool) -> list[float]:
         return [0.03, 0.1] if quick else [0.01, 0.03, 0.1, 0.2]
 
-    def _offsets(
-        self, n: int, length: int, rng: np.random.Generator
-    ) -> tuple[FloatArray, FloatArray]:
-        return rng.uniform(-1, 1, (n, 1)), np.ones((1, length))
+    def _random_maps(self, n: int, n_columns: int, rng: np.random.Generator) -> FloatArray:
+        return rng.uniform(-1, 1, (n, 1))
+
+    def _terms(self, length: int) -> FloatArray:
+        return np.ones((1, length))
 
 
 class TimeWarp(SeriesVicinity):
@@ -117,8 +115,9 @@ class TimeWarp(SeriesVicinity):
     def _usual_widths(cls, n_columns: int, input_noise: float, quick: bool) -> list[float]:
         return [0.015, 0.05] if quick else [0.005, 0.015, 0.05, 0.1]
 
-    def _offsets(
-        self, n: int, length: int, rng: np.random.Generator
-    ) -> tuple[FloatArray, FloatArray]:
+    def _random_maps(self, n: int, n_columns: int, rng: np.random.Generator) -> FloatArray:
+        return rng.standard_normal((n, _N_KNOTS))
+
+    def _terms(self, length: int) -> FloatArray:
         splines = CubicSpline(np.linspace(0, length - 1, _N_KNOTS), np.eye(_N_KNOTS), axis=1)
-        return rng.standard_normal((n, _N_KNOTS)), splines(np.arange(length))
+        return splines(np.arange(length))

@@ -41,7 +41,8 @@ class FunctionVicinity(Vicinity):
     func : callable
         ``func(X, rng)`` gets copies of the rows and a NumPy generator, and returns the rows
         transformed, each on its own and in the same order. It may work in place, but the rows
-        keep their type: convert integers to floats before writing fractions into them.
+        keep their type: convert integers to floats before writing fractions into them. A fraction
+        in a column that the model takes for categories is put back.
     width : float, optional
         If given, the call is ``func(X, rng, width)``, and the width can be tuned. At 0 the rows
         stay as they are.
@@ -72,6 +73,10 @@ class FunctionVicinity(Vicinity):
         self.get_width()
         if not callable(self.func):
             raise TypeError(f"func must be a function func(X, rng) -> X, got {self.func!r}.")
+        if self._fixed is not None:
+            # The rows may be binary images or words' presence, so those columns are the function's.
+            fixed = self._fixed.positions(moves_flags=True)
+            self._restored = np.setdiff1d(fixed, list(self._fixed.typed)).astype(np.intp)
 
     def _draw(self, request: Request) -> Draws:
         copies = request.copies()

@@ -1,0 +1,149 @@
+"""The one rule for the columns that a vicinity leaves as they are, unless the user names them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from vrmlib._checks import FloatArray, IntArray
+from vrmlib._input.declared import missing_code
+from vrmlib._input.jumps import find_jumps, readers
+from vrmlib._input.models import parts
+from vrmlib._input.tables import (
+    categorical_columns,
+    numeric_columns,
+    read_block,
+    take_columns,
+    take_rows,
+)
+
+# Among fewer rows, two values are no sign of a binary feature.
+_ROWS_TO_TELL_BINARY = 10
+# Fewer columns than a 6 x 6 image has are taken for a table, whatever they hold.
+_MIN_SHARING = 36
+# A pixel at the border has two values only because so few images touch it.
+_RARE_PIXEL = 3
+
+
+@dataclass(frozen=True)
+class FixedColumns:
+    """Positions of the columns that stay, by reason.
+
+    ``typed`` are no numbers. ``binary`` have two values. A model takes ``codes`` for categories,
+    and tests the ``exact`` columns for the values given. Mixup's partners must agree in the
+    ``shared`` ones. With ``needs_type``, draws are rounded to the integer type of the rows.
+    """
+
+    typed: frozenset[int] = frozenset()
+    binary: frozenset[int] = frozenset()
+    codes: frozenset[int] = frozenset()
+    exact: dict[int, set[float]] = field(default_factory=dict)
+    shared: frozenset[int] = frozenset()
+    needs_type: bool = False
+
+    def positions(self, *, moves_flags: bool = False) -> IntArray:
+        """Return all of them. A vicinity that ``moves_flags`` also keeps a zero count at zero."""
+        fixed = self.typed | self.codes
+        if moves_flags:
+            fixed |= {column for column, values in self.exact.items() if values != {0}}
+        else:
+            fixed |= self.binary | self.exact.keys()
+        return np.array(sorted(fixed), dtype=np.intp)
+
+    def without_errors(self, x_std: FloatArray | None, X: Any) -> FloatArray | None:
+        """Return ``x_std`` with no error in a category code or an exact value."""
+        if x_std is None or not (self.codes or self.exact):
+            return x_std
+        x_std = x_std.copy()
+        x_std[:, list(self.codes)] = 0
+        for column, values in self.exact.items():
+            x_std[np.isin(read_block(X, np.array([column]))[:, 0], list(values)), column] = 0
+        return x_std if x_std.any() else None
+
+
+def fixed_columns(
+    X: Any,
+    y: Any = None,
+    models: Iterable[Any] = (),
+    fit_params: dict[str, Any] | None = None,
+    *,
+    has_layout: bool = False,
+) -> FixedColumns:
+    """Return the columns of ``X`` that stay, by its values and by what the models make of them.
+
+    Where a row ``has_layout``, as an image or a series does, none stays.
+    """
+    if X.ndim != 2:
+        return FixedColumns()
+    if has_layout:
+        _refuse_codes_for_missing(X, models)
+        return FixedColumns()
+    numeric, typed = numeric_columns(X), set(categorical_columns(X).tolist())
+    groups = [group for model in models for group in readers(model, fit_params or {})]
+    # A model that prepares its columns may well take text. Any other is told that it cannot.
+    text = set(range(X.shape[1])) - set(numeric.tolist()) - typed if groups else set()
+    jumps = find_jumps(groups if numeric.size else [], X, y, numeric, fit_params or {})
+    binary = set(_binary_columns(X, numeric).tolist())
+    # Names, notes and dates differ in most rows, and would leave mixup no partner.
+    levels = {column for column in text if 2 * _count_values(X, column) <= X.shape[0]}
+    return FixedColumns(
+        typed=frozenset(typed | text),
+        binary=frozenset(binary),
+        codes=frozenset(jumps.codes),
+        exact=jumps.values,
+        shared=frozenset(typed | levels | binary | jumps.codes | jumps.values.keys()),
+        needs_type=jumps.needs_type,
+    )
+
+
+def fixed_by_type(X: Any) -> FixedColumns:
+    """Return the columns that stay whatever the rows hold, as a fixed kernel requires."""
+    return FixedColumns(typed=frozenset(categorical_columns(X).tolist()))
+
+
+def _count_values(X: Any, column: int) -> int:
+    return pd.DataFrame(take_columns(X, np.array([column]))).iloc[:, 0].astype(str).nunique()
+
+
+def _binary_columns(X: Any, numeric: IntArray) -> IntArray:
+    if sparse.issparse(X) or X.shape[0] < _ROWS_TO_TELL_BINARY or not numeric.size:
+        return numeric[:0]
+    # The first rows rule most columns out.
+    first = np.sort(read_block(take_rows(X, slice(_ROWS_TO_TELL_BINARY)), numeric), axis=0)
+    suspects = numeric[(np.diff(first, axis=0) > 0).sum(axis=0) < 2]
+    if not suspects.size:
+        return suspects
+    block = read_block(X, suspects)
+    low, high = np.fmin.reduce(block), np.fmax.reduce(block)
+    is_binary = (low < high) & ~((low < block) & (block < high)).any(axis=0)
+    n_rarer = np.minimum((block == low).sum(axis=0), (block == high).sum(axis=0))
+    # One odd value in a constant column makes no binary feature, unless the two are 0 and 1.
+    is_binary &= (n_rarer > 1) | ((low == 0) & (high == 1))
+    is_rare = n_rarer <= _RARE_PIXEL
+    graded = np.setdiff1d(numeric, suspects[is_binary])
+    if (is_binary & is_rare).any() and share_units(np.nan_to_num(read_block(X, graded))):
+        is_binary &= ~is_rare
+    return suspects[is_binary]
+
+
+def share_units(block: FloatArray) -> bool:
+    """Whether there are many columns, and they are mostly zero or most span the same range."""
+    low, high = block.min(axis=0), block.max(axis=0)
+    if (varying := low < high).sum() < _MIN_SHARING:
+        return False
+    slack = 0.02 * (high.max() - low.min())
+    spans = (low - low.min() <= slack) & (high.max() - high <= slack)
+    return bool(spans[varying].mean() > 0.5 or (low.min() == 0 and np.mean(block == 0) > 0.75))
+
+
+def _refuse_codes_for_missing(X: Any, models: Iterable[Any]) -> None:
+    for part in (part for model in models for part in parts(model)):
+        code = missing_code(part.model)
+        if code is not None and not sparse.issparse(X) and np.any(np.asarray(X) == code):
+            raise ValueError(
+                f"{type(part.model).__name__} takes {code:g} for a missing value, and moving an "
+                "image or a series would blend that with its neighbours. Mark the gaps with NaN."
+            )

@@ -1,0 +1,172 @@
+"""The real rows as one part of a model gets them, and their draws in the same form."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.metrics import pairwise_distances_argmin
+
+from vrmlib._checks import FloatArray, IntArray
+from vrmlib._input.models import within_domain
+from vrmlib._input.rows import row_keys
+from vrmlib._input.tables import as_table, numeric_columns, read_block, take_rows, write_block
+from vrmlib._input.ties import grows_trees, without_small_moves
+from vrmlib.vicinities import Draws, Vicinity
+
+
+@dataclass(frozen=True, eq=False)
+class _Step:
+    """A fitted transformation that draws pass."""
+
+    transform: Callable[[Any], Any]
+
+    def take(self, rows: IntArray) -> Self:
+        return self
+
+    def apply(self, points: Any, origin: IntArray) -> Any:
+        return as_table(self.transform(points))
+
+
+@dataclass(frozen=True, eq=False)
+class _Offset:
+    """The features ``X`` that a part is given, and how far they lie from what the steps return.
+
+    They differ after a ``TargetEncoder``, which cross-fits its own rows, and in a sampler's new
+    rows. A draw keeps its row's offset, so that at zero width it is that row exactly.
+    """
+
+    X: Any
+    offset: Any
+
+    def take(self, rows: IntArray) -> "_Offset":
+        return _Offset(take_rows(self.X, rows), self.offset[rows])
+
+    def apply(self, points: Any, origin: IntArray) -> Any:
+        if sparse.issparse(points):
+            return type(points)(points + self.offset[origin])
+        numeric = numeric_columns(self.X)
+        shifted = read_block(points, numeric) + self.offset[origin]
+        return write_block(self.X, origin, numeric, shifted)
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingRows:
+    """``X``, ``y`` and ``weight`` are what a part of the model would be fitted on without VRM.
+
+    ``raw`` holds the same rows as the wrapper got them, and ``vicinity`` is fitted on those.
+    """
+
+    X: Any
+    y: Any
+    weight: FloatArray | None
+    raw: Any
+    x_std: FloatArray | None
+    vicinity: Vicinity
+    n_draws: int
+    rng: np.random.Generator
+    stages: tuple[_Step | _Offset, ...] = ()
+
+    @property
+    def has_no_width(self) -> bool:
+        return self.vicinity.is_dirac and self.x_std is None
+
+    def draw(self, learner: Any, n_draws: int, *, soft_labels: bool = False) -> Draws:
+        """Draw around the raw rows, and send the draws through the steps to this learner."""
+        draws = self.vicinity._for_training().sample(
+            self.raw,
+            self.y,
+            n_draws,
+            self.rng,
+            sample_weight=self.weight,
+            x_std=self.x_std,
+            soft_labels=soft_labels,
+        )
+        points, y = draws.X, draws.y
+        for stage in self.stages:
+            points = stage.apply(points, draws.origin)
+        if self.vicinity._has_partners and self.vicinity.task_ == "classification":
+            # Every draw of a rare class may have taken its partner's label.
+            is_lost = ~pd.Series(self.y).isin(pd.unique(y)).to_numpy()
+            y = np.where(is_lost[draws.origin], self.y[draws.origin], y)
+        if grows_trees(learner):
+            points = without_small_moves(points, self.X, draws.origin)
+        return replace(draws, X=within_domain(learner, points), y=y)
+
+    def take(self, rows: IntArray, y: Any = None, weight: Any = None) -> Self:
+        """Return these rows, with their own targets and weights unless others are given.
+
+        The vicinity is fitted again, so that no other row is a partner or sets a width.
+        """
+        y = self.y[rows] if y is None else np.asarray(y)
+        if weight is None and self.weight is not None:
+            weight = self.weight[rows]
+        raw, x_std = take_rows(self.raw, rows), None if self.x_std is None else self.x_std[rows]
+        vicinity = self.vicinity._fit_clone(
+            self.vicinity._fixed, raw, y, weight, task=self.vicinity.task_, x_std=x_std
+        )
+        return replace(
+            self,
+            X=take_rows(self.X, rows) if self.stages else raw,
+            y=y,
+            weight=None if weight is None else np.asarray(weight, dtype=np.float64),
+            raw=raw,
+            x_std=x_std,
+            vicinity=vicinity,
+            stages=tuple(stage.take(rows) for stage in self.stages),
+        )
+
+    def through(self, transform: Callable[[Any], Any]) -> Self:
+        """Return the rows behind a fitted transformation."""
+        stages = (*self.stages, _Step(transform))
+        return replace(self, X=as_table(transform(self.X)), stages=stages)
+
+    def seen_as(self, X: Any) -> Self:
+        """Return the rows with the features ``X``, which a part is given in place of their own."""
+        rows, X = self, as_table(X)
+        if isinstance(self.X, pd.DataFrame) and isinstance(X, np.ndarray):
+            rows = self.through(np.asarray)
+        if (offset := _difference(X, rows.X)) is None:
+            return replace(rows, X=X)
+        return replace(rows, X=X, stages=(*rows.stages, _Offset(X, offset)))
+
+    def locate(self, X: Any, y: Any) -> IntArray:
+        """Return which of these rows each row of ``X`` is, or for a new row the nearest one.
+
+        A search or a sampler hands on rows, and not their positions.
+        """
+        X = as_table(X)
+        known, wanted = row_keys(self.X), row_keys(X)
+        if np.array_equal(known, wanted):
+            return np.arange(len(known))
+        # Of equal rows, those with the same target come first, unless the targets were recoded.
+        found = _match(known ^ row_keys(self.y), wanted ^ row_keys(np.asarray(y)))
+        if (found < 0).any():
+            found = np.where(found < 0, _match(known, wanted), found)
+        if (new := np.flatnonzero(found < 0)).size:
+            found[new] = pairwise_distances_argmin(_numbers(take_rows(X, new)), _numbers(self.X))
+        return found
+
+
+def _match(known: Any, wanted: Any) -> IntArray:
+    """Return a position in ``known`` for each key, or -1. Equal keys take theirs in turn."""
+    order = np.argsort(known, kind="stable")
+    first = np.searchsorted(known[order], wanted, side="left")
+    count = np.searchsorted(known[order], wanted, side="right") - first
+    turn = pd.Series(wanted).groupby(wanted).cumcount().to_numpy()
+    place = np.minimum(first + turn % np.maximum(count, 1), len(known) - 1)
+    return np.where(count > 0, order[place], -1)
+
+
+def _numbers(X: Any) -> Any:
+    return X if sparse.issparse(X) else np.nan_to_num(read_block(X, numeric_columns(X)))
+
+
+def _difference(X: Any, other: Any) -> Any:
+    """Return ``X - other`` in the numeric columns, or None if that is zero."""
+    if X is other or X.ndim != 2:
+        return None
+    offset = _numbers(X) - _numbers(other)
+    return offset if offset.size and abs(offset).max() > 0 else None

@@ -1,0 +1,64 @@
+"""The usual route: one fit on all the draws, among which a row's weight is shared."""
+
+from typing import Any
+
+import numpy as np
+from sklearn.base import is_classifier
+from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
+from sklearn.model_selection import check_cv
+
+from vrmlib._checks import IntArray
+from vrmlib._input.counts import counts_labels, settings_among_draws, thinning
+from vrmlib._input.rows import check_memory
+from vrmlib.estimators._arguments import for_draws
+from vrmlib.estimators._rows import TrainingRows
+from vrmlib.estimators._weights import takes_weights
+
+HISTOGRAM_BOOSTING = (HistGradientBoostingClassifier, HistGradientBoostingRegressor)
+
+_EXACT_MODELS = "With Gaussian noise, VicinalRidge and VicinalLogisticRegression need no draws."
+
+
+def fit_on_stacked_draws(model: Any, rows: TrainingRows, params: dict[str, Any]) -> Any:
+    """Return the model fitted on ``n_draws`` draws of each row."""
+    n_draws = rows.n_draws
+    check_memory(rows.raw, n_draws, _EXACT_MODELS if rows.vicinity.is_gaussian else "")
+    # A mixture of two classes is listed twice, which would mislead a model that counts.
+    soft_labels = takes_weights(model) and not counts_labels(model)
+    draws = rows.draw(model, n_draws, soft_labels=soft_labels)
+    arguments = for_draws(params, len(rows.y), draws.origin)
+    weight = draws.weight * thinning(model, n_draws)
+    model.set_params(**settings_among_draws(model, n_draws))
+    if isinstance(model, HISTOGRAM_BOOSTING) and rows.weight is None:
+        # It bins weighted rows very slowly. Weights of one and a larger penalty come to the same.
+        model.set_params(l2_regularization=model.l2_regularization * n_draws)
+        weight = weight * n_draws
+    if takes_weights(model) and not np.allclose(weight, 1, rtol=0, atol=1e-12):
+        arguments["sample_weight"] = weight
+    own_folds = _keep_draws_in_their_folds(model, rows, draws.origin, params)
+    model.fit(draws.X, draws.y, **arguments)
+    # Out-of-bag draws are no new rows, so their scores would flatter.
+    for name in [name for name in vars(model) if name.startswith("oob_") and name.endswith("_")]:
+        delattr(model, name)
+    return model.set_params(**own_folds)
+
+
+def _keep_draws_in_their_folds(
+    model: Any, rows: TrainingRows, origin: IntArray, params: dict[str, Any]
+) -> dict[str, Any]:
+    """Split the real rows for a learner that has a ``cv``. Return the setting replaced."""
+    settings = model.get_params(deep=False)
+    if "cv" not in settings:
+        return {}
+    if rows.vicinity._has_partners:
+        raise ValueError(
+            f"{type(model).__name__} cross-validates inside its fit, where mixup would carry rows "
+            "across the folds. Wrap a GridSearchCV over a model that has no cv."
+        )
+    splitter = check_cv(settings["cv"], rows.y, classifier=is_classifier(model))
+    folds = [
+        tuple(np.flatnonzero(np.isin(origin, side)) for side in split)
+        for split in splitter.split(rows.X, rows.y, params.get("groups"))
+    ]
+    model.set_params(cv=folds)
+    return {"cv": settings["cv"]}
