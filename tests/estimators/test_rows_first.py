@@ -13,10 +13,12 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, clone
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import TransformedTargetRegressor, make_column_transformer
 from sklearn.datasets import load_digits
+from sklearn.decomposition import PCA
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.feature_selection import RFE
 from sklearn.linear_model import (
     ARDRegression,
+    LassoCV,
     LinearRegression,
     LogisticRegression,
     Ridge,
@@ -93,6 +95,21 @@ def test_noise_as_wide_as_the_raw_column_halves_its_slope(model, by_errors):
 def test_steps_are_fitted_on_the_real_rows():
     wrapped = VicinalRegressor(scaled(LINEAR), Gaussian(3.0)).fit(X, X[:, 0])
     np.testing.assert_allclose(wrapped.estimator_[0].scale_, 1)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        make_pipeline(StandardScaler(copy=False), PCA(copy=False), Ridge(100)),
+        LassoCV(copy_X=False),
+    ],
+)
+def test_a_part_that_works_in_place_spoils_neither_the_rows_nor_the_draws(model):
+    rows = 5 * X + 3
+    wrapped = VicinalRegressor(model, Gaussian(1e-9)).fit(rows, X[:, 0])
+    np.testing.assert_array_equal(rows, 5 * X + 3)
+    plain = clone(model).fit(rows, X[:, 0])
+    np.testing.assert_allclose(wrapped.predict(5 * X), plain.predict(5 * X), atol=1e-3)
 
 
 def test_draws_keep_the_cross_fitted_encoding_of_their_rows():

@@ -16,6 +16,7 @@ from vrmlib._input.tables import (
     categorical_columns,
     numeric_columns,
     read_block,
+    resolve_columns,
     take_columns,
     take_rows,
 )
@@ -71,10 +72,12 @@ def fixed_columns(
     fit_params: dict[str, Any] | None = None,
     *,
     has_layout: bool = False,
+    named: Any = None,
 ) -> FixedColumns:
     """Return the columns of ``X`` that stay, by its values and by what the models make of them.
 
-    Where a row ``has_layout``, as an image or a series does, none stays.
+    Where a row ``has_layout``, as an image or a series does, none stays. If only the ``named``
+    columns can move, the models are asked about those alone.
     """
     if X.ndim != 2:
         return FixedColumns()
@@ -85,7 +88,8 @@ def fixed_columns(
     groups = [group for model in models for group in readers(model, fit_params or {})]
     # A model that prepares its columns may well take text. Any other is told that it cannot.
     text = set(range(X.shape[1])) - set(numeric.tolist()) - typed if groups else set()
-    jumps = find_jumps(groups if numeric.size else [], X, y, numeric, fit_params or {})
+    asked = numeric if named is None else np.intersect1d(numeric, resolve_columns(X, named))
+    jumps = find_jumps(groups if asked.size else [], X, y, asked, fit_params or {})
     binary = set(_binary_columns(X, numeric).tolist())
     # Names, notes and dates differ in most rows, and would leave mixup no partner.
     levels = {column for column in text if 2 * _count_values(X, column) <= X.shape[0]}

@@ -36,7 +36,7 @@ _NUDGE = 1e-12
 # A feature has jumped if it moves by this share of its size, which rounding cannot explain.
 _JUMP = 1e-6
 _ROWS_TO_NUDGE = 500
-_CELLS_AT_ONCE = 2**21
+_CELLS_AT_ONCE = 2**20
 # A threshold matters if at least this share of the rows, and two of them, lie exactly on it.
 _TIED_SHARE = 0.02
 # What a step raises at a value that it cannot take.
@@ -108,9 +108,10 @@ def _fitted(steps: tuple[Any, ...], X: Any, y: Any) -> list[Any]:
         for step in transformers:
             check_is_fitted(step)
     except NotFittedError:
-        transformers = clone(transformers)
+        # A step may work in place.
+        transformers, X = clone(transformers), X.copy()
         for step in transformers[:-1]:
-            X = step.fit(X, y).transform(X)
+            X = step.fit(X.copy(), y).transform(X)
         transformers[-1].fit(X, y)
     return transformers
 
@@ -175,7 +176,7 @@ class _Probe:
         cells = {place: self._telling_cells(place) for place in range(len(self.columns))}
         places = np.concatenate([np.full(len(rows), place) for place, (rows, _) in cells.items()])
         rows, is_tied = map(np.concatenate, zip(*cells.values(), strict=True))
-        up, down = (self._cells_that_jump(rows, places, sign, minds_type) for sign in (1, -1))
+        up, down = self._cells_that_jump(rows, places, minds_type).T
         matters = (up & down) | ((up | down) & is_tied)
         for place in np.unique(places[matters]):
             column, own = int(self.columns[place]), places == place
@@ -202,37 +203,35 @@ class _Probe:
         except _REFUSALS:
             return True
 
-    def _cells_that_jump(
-        self, rows: IntArray, places: IntArray, sign: int, minds_type: bool
-    ) -> Any:
-        """Nudge one cell in each of these rows. A step that refuses them is given fewer columns.
+    def _cells_that_jump(self, rows: IntArray, places: IntArray, minds_type: bool) -> Any:
+        """Nudge one cell in each of these rows up and down, and return whether each way jumps.
 
-        So is one that ``minds_type``: to it, the mere change of a column to floats is a jump.
+        Steps that refuse the rows are given fewer columns at a time. So are those that mind the
+        type: to them, the mere change of a column to floats is a jump.
         """
         distinct, place_numbers = np.unique(places, return_inverse=True)
         is_small = len(rows) * self.X.shape[1] <= _CELLS_AT_ONCE
         if len(distinct) == 1 or (is_small and not minds_type):
-            signs = sign * (place_numbers[:, None] == np.arange(len(distinct)))
+            twice = np.tile(rows, 2)
+            up = 1 * (place_numbers[:, None] == np.arange(len(distinct)))
             try:
-                nudged = self._features(self._nudged(rows, distinct, signs))
+                nudged = self._features(self._nudged(twice, distinct, np.vstack([up, -up])))
             except _REFUSALS:
                 if len(distinct) == 1:
-                    return np.ones(len(rows), dtype=bool)
+                    return np.ones((len(rows), 2), dtype=bool)
             else:
-                return nudged.rows_that_differ(self._features(self._rows(rows)), self.tolerance)
+                reference = self._features(self._rows(twice))
+                return nudged.rows_that_differ(reference, self.tolerance).reshape(2, -1).T
         halves = gen_batches(len(distinct), -(-len(distinct) // 2))
         shares = (np.isin(places, distinct[half]) for half in halves)
-        return np.concatenate(
-            [self._cells_that_jump(rows[each], places[each], sign, minds_type) for each in shares]
-        )
+        return np.vstack([self._cells_that_jump(rows[s], places[s], minds_type) for s in shares])
 
     def _rows(self, rows: IntArray) -> Any:
         """Return these rows in double precision, where a nudge is not lost."""
         table = take_rows(self.X, rows)
         if isinstance(table, pd.DataFrame):
-            return table.astype(
-                {name: float for name, kind in table.dtypes.items() if kind == "f4"}
-            )
+            singles = {name: float for name, kind in table.dtypes.items() if kind == np.float32}
+            return table.astype(singles) if singles else table
         return table.astype(float) if table.dtype == np.float32 else table
 
     def _nudged(self, rows: IntArray, places: IntArray, signs: Any) -> Any:

@@ -78,7 +78,7 @@ def resolve_columns(X: Any, columns: Any, fixed: ArrayLike = ()) -> IntArray:
     if X.shape[1] == 0:
         raise ValueError(f"X has 0 feature(s) (shape={X.shape}) while a minimum of 1 is required.")
     if columns is None:
-        positions = np.setdiff1d(np.arange(X.shape[1]), np.asarray(fixed, dtype=np.intp))
+        positions = np.delete(np.arange(X.shape[1]), np.asarray(fixed, dtype=np.intp))
     else:
         positions = _named_columns(X, columns)
     if positions.size == 0:
@@ -95,7 +95,7 @@ def categorical_columns(X: Any) -> IntArray:
 
 def numeric_columns(X: Any) -> IntArray:
     """Return the positions of the columns that hold real numbers, and are not categorical."""
-    return np.setdiff1d(_holding_numbers(X, np.arange(X.shape[1])), categorical_columns(X))
+    return _holding_numbers(X, np.delete(np.arange(X.shape[1]), categorical_columns(X)))
 
 
 def _is_categorical(dtype: Any) -> bool:
@@ -130,7 +130,8 @@ def _named_columns(X: Any, columns: Any) -> IntArray:
 
 def check_numeric(X: Any, positions: IntArray) -> None:
     """Raise, naming the columns, unless those at ``positions`` hold real numbers."""
-    if (text := np.setdiff1d(positions, _holding_numbers(X, positions))).size:
+    if len(numeric := _holding_numbers(X, positions)) < len(positions):
+        text = np.setdiff1d(positions, numeric)
         raise ValueError(
             f"Cannot perturb columns {column_names(X, text)}: they hold text, dates or "
             "categories, not numbers. List the numeric columns in the vicinity's `columns`."

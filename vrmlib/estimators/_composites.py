@@ -130,11 +130,13 @@ def _fit_pipeline(model: Pipeline, rows: TrainingRows, params: dict[str, Any]) -
             behind = behind.take(behind.locate(X, y), y, weight)
         elif weight is not None:
             behind = behind.take(np.arange(len(y)), y, combined(rows.weight, weight))
-        return fit_vicinal(last, behind.seen_as(X), params)
+        behind = behind.seen_as(X)
+        return fit_vicinal(last, behind, params)
 
     *steps, (last_name, last) = members(model)
     model.set_params(**{name: weighted(step, rows.weight) for name, step in steps})
-    model.set_params(**{last_name: Proxy(last, fit_last_step)}).fit(rows.X, rows.y, **params)
+    model.set_params(**{last_name: Proxy(last, fit_last_step)})
+    model.fit(rows.X.copy(), rows.y, **params)  # A step may work in place.
     model.steps = [
         (name, without_proxies(step) if isinstance(step, Proxy) else step)
         for name, step in model.steps

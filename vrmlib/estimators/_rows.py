@@ -121,7 +121,8 @@ class TrainingRows:
     def through(self, transform: Callable[[Any], Any]) -> Self:
         """Return the rows behind a fitted transformation."""
         stages = (*self.stages, _Step(transform))
-        return replace(self, X=as_table(transform(self.X)), stages=stages)
+        # A step may work in place.
+        return replace(self, X=as_table(transform(self.X.copy())), stages=stages)
 
     def seen_as(self, X: Any) -> Self:
         """Return the rows with the features ``X``, which a part is given in place of their own."""
@@ -167,6 +168,8 @@ def _numbers(X: Any) -> Any:
 def _difference(X: Any, other: Any) -> Any:
     """Return ``X - other`` in the numeric columns, or None if that is zero."""
     if X is other or X.ndim != 2:
+        return None
+    if isinstance(X, np.ndarray) and np.array_equal(X, other):
         return None
     offset = _numbers(X) - _numbers(other)
     return offset if offset.size and abs(offset).max() > 0 else None

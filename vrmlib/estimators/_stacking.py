@@ -48,7 +48,7 @@ def _keep_draws_in_their_folds(
 ) -> dict[str, Any]:
     """Split the real rows for a learner that has a ``cv``. Return the setting replaced."""
     settings = model.get_params(deep=False)
-    if "cv" not in settings:
+    if isinstance(settings.get("cv", "prefit"), str):
         return {}
     if rows.vicinity._has_partners:
         raise ValueError(

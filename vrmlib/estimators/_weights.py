@@ -34,6 +34,7 @@ def splits_rows(model: Any) -> bool:
 
 def fit_on_real_rows(model: Any, X: Any, y: Any, weight: Any, params: dict[str, Any]) -> Any:
     """Return the model as it is fitted without a vicinity."""
+    X = X.copy()  # A model may overwrite its rows, which are still to be drawn from.
     if weight is None or declines_weights(model):
         return model.fit(X, y, **params)
     if takes_weights(model):

@@ -78,7 +78,8 @@ class _VicinalWrapper(MetaEstimatorMixin, VicinalEstimator):
         if vicinity.is_dirac and x_std is None:
             fixed = FixedColumns()
         else:
-            fixed = vicinity._find_fixed_columns(X, y, [model], fit_params)
+            has_errors = x_std is not None
+            fixed = vicinity._find_fixed_columns(X, y, [model], fit_params, has_errors=has_errors)
         x_std = fixed.without_errors(x_std, X)
         self._fit_vicinity(X, y, weight, x_std, fixed)
         rng = as_generator(self.random_state)

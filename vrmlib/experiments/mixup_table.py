@@ -53,8 +53,10 @@ def _errors(name: str, alpha: float, entropy: list[int]) -> list[float]:
     test, train = np.split(rng.permutation(len(y)), [len(y) // 5])
     X = StandardScaler().fit(data.X[train]).transform(data.X).astype(np.float32)
     seed = int(rng.integers(2**31))
+    # As in the published experiment, binary features are mixed too.
+    everywhere = Mixup(alpha, columns=slice(None))
     with threadpool_limits(1), config_context(assume_finite=True):
-        networks = [_train(X[train], y[train], mixup, seed) for mixup in (None, Mixup(alpha))]
+        networks = [_train(X[train], y[train], mixup, seed) for mixup in (None, everywhere)]
     return [float(np.mean(network.predict(X[test]) != y[test])) for network in networks]
 
 

@@ -281,9 +281,18 @@ class Vicinity(BaseEstimator):
         return draws
 
     def _find_fixed_columns(
-        self, X: Any, y: Any, models: Iterable[Any] = (), fit_params: Any = None
+        self,
+        X: Any,
+        y: Any,
+        models: Iterable[Any] = (),
+        fit_params: Any = None,
+        *,
+        has_errors: bool = False,
     ) -> FixedColumns:
-        return fixed_columns(X, y, models, fit_params, has_layout=self.needs_layout)
+        # Measurement errors reach other columns than the named ones, and partners must share them.
+        minds_others = has_errors or self._has_partners or self.is_dirac
+        named = None if minds_others else getattr(self, "columns", None)
+        return fixed_columns(X, y, models, fit_params, has_layout=self.needs_layout, named=named)
 
     def _fit_clone(
         self, fixed: FixedColumns | None, X: Any, y: Any, weight: Any = None, **options: Any
