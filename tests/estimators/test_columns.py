@@ -328,7 +328,7 @@ COUNTS = X.assign(shop=X["shop"] + 1, age=X["age"] // 8)
         (then_linear(Binarizer()), COUNTS),
         (then_linear(FunctionTransformer(lambda rows: rows > 0)), COUNTS),
         (then_linear(on(["age"], FunctionTransformer(np.sqrt))), COUNTS),
-        (then_linear(on(["age"], KBinsDiscretizer(3))), COUNTS),
+        (then_linear(on(["age"], KBinsDiscretizer(3, quantile_method="linear"))), COUNTS),
     ],
 )
 def test_an_exact_value_that_the_model_looks_for_stays(model, rows):

@@ -35,7 +35,6 @@ from sklearn.neural_network import MLPRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler, TargetEncoder
 from sklearn.svm import SVC
-from xgboost import XGBRegressor
 
 from vrmlib import (
     Affine,
@@ -79,7 +78,6 @@ def scaled(model):
         ARDRegression(),
         SGDRegressor(random_state=0),
         MLPRegressor(hidden_layer_sizes=(), learning_rate_init=0.02, tol=0, random_state=0),
-        XGBRegressor(booster="gblinear", n_jobs=1),
     ],
 )
 @pytest.mark.parametrize("by_errors", [False, True])

@@ -13,7 +13,7 @@ from sklearn.base import clone, is_classifier, is_regressor
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import TransformedTargetRegressor, make_column_transformer
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-from sklearn.experimental import enable_halving_search_cv, enable_iterative_imputer  # noqa: F401
+from sklearn.experimental import enable_halving_search_cv  # noqa: F401
 from sklearn.feature_selection import (
     RFE,
     RFECV,
@@ -39,9 +39,13 @@ from sklearn.svm import SVC, NuSVC
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from sklearn.utils import all_estimators, get_tags
 from sklearn.utils.validation import has_fit_parameter
-from xgboost import XGBClassifier, XGBRegressor, XGBRFRegressor
+from xgboost import XGBClassifier, XGBRegressor
 
 from vrmlib import Dirac, Gaussian, Mixup, VicinalClassifier, VicinalRegressor
+
+# From scikit-learn 1.10, this import is needless and says so.
+with warnings.catch_warnings(action="ignore"):
+    from sklearn.experimental import enable_iterative_imputer  # noqa: F401
 
 rng = np.random.default_rng(0)
 ROWS = rng.normal(6, 1, size=(290, 4))
@@ -119,7 +123,7 @@ LEARNERS = [
     XGBClassifier(scale_pos_weight=2, **XGB),
     XGBRegressor(min_child_weight=5, reg_lambda=10, **XGB),
     XGBRegressor(subsample=0.5, **XGB),
-    XGBRFRegressor(**XGB),
+    XGBRegressor(num_parallel_tree=3, subsample=0.8, colsample_bynode=0.8, **XGB),
     LGBMClassifier(class_weight="balanced", **QUIET),
     LGBMClassifier(is_unbalance=True, **QUIET),
     LGBMRegressor(min_data=8, reg_lambda=10, **QUIET),

@@ -149,6 +149,11 @@ def test_a_tuned_threshold_takes_weights_and_an_eliminating_search_says_that_it_
         wrap(RFECV(LOGISTIC)).fit(X, y, sample_weight=rare)
 
 
+def test_a_member_does_not_drop_its_weights_in_silence():
+    with pytest.raises(ValueError, match="LinearDiscriminantAnalysis does not accept"):
+        wrap(AdaBoostClassifier(LinearDiscriminantAnalysis())).fit(X, y)
+
+
 def test_a_step_that_declines_weights_gets_none():
     with config_context(enable_metadata_routing=True):
         model = make_pipeline(StandardScaler().set_fit_request(sample_weight=False), LOGISTIC)

@@ -144,12 +144,14 @@ def compare(
     task_was_guessed = task is None and name is not None and name not in IMPLIED_TASKS
     with isolated() as notes:
         data = _planning.check_data(X, y, _planning.task_of(estimator, y, task), x_std)
-        data = _planning.sparing_codes(data, estimator)
         _planning.check_noise(input_noise, data)
         n_rows, layout = len(data.y), {"shape": shape, "n_channels": n_channels}
-        families = resolve_families(
-            vicinities, data, input_noise=input_noise, quick=quick, **layout
+        options = {"input_noise": input_noise, "quick": quick, **layout}
+        data = _planning.sparing_codes(
+            data, estimator, resolve_families(vicinities, data, **options)
         )
+        # A ball's radius depends on how many columns are left to move.
+        families = resolve_families(vicinities, data, **options)
         estimator = _planning.model_of(estimator, data, families, param_grid, quick)
         score = resolve_scoring(scoring, data.task, data.y, positive)
         check_probabilities(score, estimator)

@@ -82,9 +82,9 @@ def check_data(X: Any, y: Any, task: str, x_std: Any) -> Data:
     return Data(X, y, describe_columns(X), n_classes, check_x_std(x_std, X))
 
 
-def sparing_codes(data: Data, estimator: Any) -> Data:
+def sparing_codes(data: Data, estimator: Any, families: Families) -> Data:
     """Return the data with the columns marked that the user's model needs as they are."""
-    if isinstance(estimator, str):
+    if isinstance(estimator, str) or all(each.needs_layout for each in all_candidates(families)):
         return data
     fixed = fixed_columns(data.X, data.y, [clone(estimator)])
     return replace(data, columns=data.columns.sparing(fixed))

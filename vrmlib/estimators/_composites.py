@@ -82,6 +82,9 @@ def fit_vicinal(model: Any, rows: TrainingRows, params: dict[str, Any]) -> Any:
         return _fit_bagging(model, rows, params)
     if isinstance(model, RFE):
         return _fit_elimination(model, rows, params)
+    # A search or a booster may hand weights to a learner that the wrapper could not foresee.
+    if rows.weight is not None and (obstacle := why_no_weights(model)):
+        raise ValueError(obstacle)
     return fit_learner(model, rows, params)
 
 
@@ -183,7 +186,7 @@ def _fit_bagging(model: Any, rows: TrainingRows, params: dict[str, Any]) -> Any:
     y = np.searchsorted(model.classes_, rows.y) if is_classifier(model) else rows.y
     # The weights have been spent on the picking.
     rows = replace(rows, weight=None)
-    rows = rows.through(np.asarray) if hasattr(rows.X, "columns") else rows
+    rows = _as_given_to(model.estimators_[0], rows)
     picks = zip(model.estimators_samples_, model.estimators_features_, strict=True)
     for place, (picked, features) in enumerate(picks):
         member = clone(model.estimators_[place])
@@ -200,7 +203,13 @@ def _fit_elimination(model: RFE, rows: TrainingRows, params: dict[str, Any]) -> 
     """Select the columns on the real rows, and fit the model that remains again on draws."""
     model = fit_on_real_rows(model, rows.X, rows.y, rows.weight, params)
     selected = rows.through(partial(take_columns, positions=np.flatnonzero(model.support_)))
-    selected = selected.through(np.asarray) if hasattr(rows.X, "columns") else selected
+    selected = _as_given_to(model.estimator_, selected)
     own_params = {name: value for name, value in params.items() if name != "groups"}
     model.estimator_ = fit_vicinal(clone(model.estimator), selected, own_params)
     return model
+
+
+def _as_given_to(fitted: Any, rows: TrainingRows) -> TrainingRows:
+    """Drop the columns' names if the meta-estimator dropped them for this member."""
+    is_stripped = hasattr(rows.X, "columns") and not hasattr(fitted, "feature_names_in_")
+    return rows.through(np.asarray) if is_stripped else rows

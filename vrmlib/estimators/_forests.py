@@ -26,8 +26,9 @@ def grow_forest(model: Any, rows: TrainingRows, params: dict[str, Any]) -> Any:
     """Fit the forest on draws, a bootstrap sample of which would hold nearly every row."""
     batch_size = max(_TREES_IN_A_BATCH, effective_n_jobs(model.n_jobs))
     batches = list(gen_batches(model.n_estimators, batch_size))
-    # The samples of a balanced forest are not on record.
-    if rows.n_draws == 1 or hasattr(model, "sampling_strategy"):
+    # A forest that balances classes or encodes categories prepares its trees' rows in private.
+    has_categories = getattr(model, "categorical_features", None) is not None
+    if rows.n_draws == 1 or has_categories or hasattr(model, "sampling_strategy"):
         return _join_small_forests(model, rows, params, batches)
     check_memory(rows.raw, rows.n_draws)
     forest = fit_on_real_rows(model, rows.X, rows.y, rows.weight, params)

@@ -54,10 +54,10 @@ def fit_at_tuned_penalty(model: Any, rows: TrainingRows, params: dict[str, Any])
     """Tune on the real rows, and replace the coefficients by those of a fit on draws."""
     model = fit_on_real_rows(model, rows.X, rows.y, rows.weight, params)
     final = untuned_class(model)()
-    known = final.get_params()
+    known = {name for name, default in final.get_params().items() if default != "deprecated"}
     # Only the tuning models take precompute="auto".
     settings = {k: v for k, v in model.get_params().items() if k in known and k != "precompute"}
-    for name in known.keys() & _TUNED:
+    for name in known.intersection(_TUNED):
         chosen = np.ravel(getattr(model, f"{name}_", [None])).tolist()
         if chosen[0] is not None:
             has_one_each = getattr(model, "alpha_per_target", False)

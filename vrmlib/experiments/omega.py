@@ -139,7 +139,7 @@ def _fits_on_one_sample(
             # Two-valued columns are moved too, on purpose.
             everywhere = vicinity.on_columns(range(X.shape[1]))
             model = VicinalClassifier(estimator, everywhere, random_state=seed).fit(X, y).estimator_
-            found = bounds.eta(model, X, y, population, vicinity, n_draws=16, random_state=seed)
+            found = bounds.eta(model, X, y, population, everywhere, n_draws=16, random_state=seed)
             etas = {"eta": found.value, "eta1": found.eta1, "eta2": found.eta2}
             rows.append({"vicinity": name, "width": width, **etas, "extra": found.risk - erm_risk})
     return rows
