@@ -21,7 +21,7 @@ def grows_trees(model: Any) -> bool:
 
 
 def without_small_moves(points: Any, X: Any, origin: IntArray) -> Any:
-    """Give a draw its row's value wherever it stays within half the gap to the next real value.
+    """Give a draw its row's value wherever it stays within half the gap to any other value.
 
     No cut of the plain tree lies there. A tree that may cut there tells equal rows apart by their
     noise, however small that is, and so memorises them.
@@ -29,17 +29,24 @@ def without_small_moves(points: Any, X: Any, origin: IntArray) -> Any:
     if sparse.issparse(points) or points.ndim != 2:
         return points
     numeric = numeric_columns(points)
-    drawn, real = np.array(read_block(points, numeric)), read_block(X, numeric)
-    reach = np.column_stack([np.empty((len(real), 0)), *map(_half_gaps, real.T)])
+    drawn, real = read_block(points, numeric), read_block(X, numeric)
+    reach = _gaps(real) / 2
     # A constant column has no gaps, so it borrows the smallest of the others'.
     reach[np.isinf(reach)] = reach.min(initial=np.inf)
-    for column, (values, limits) in enumerate(zip(real.T, reach.T, strict=True)):
-        is_small = np.abs(drawn[:, column] - values[origin]) < limits[origin]
-        drawn[is_small, column] = values[origin[is_small]]
-    return write_block(points, np.arange(len(origin)), numeric, drawn)
+    own = real[origin]
+    moved = np.where(np.abs(drawn - own) < reach[origin], own, drawn)
+    return write_block(points, np.arange(len(origin)), numeric, moved)
 
 
-def _half_gaps(values: FloatArray) -> FloatArray:
-    levels, level_of = np.unique(values, return_inverse=True)
-    gaps = np.nan_to_num(np.diff(levels, prepend=-np.inf, append=np.inf), nan=np.inf, posinf=np.inf)
-    return np.minimum(gaps[:-1], gaps[1:])[level_of] / 2
+def _gaps(block: FloatArray) -> FloatArray:
+    """Return each cell's distance to the nearest other value in its column, or infinity."""
+    order = np.argsort(block, axis=0)
+    values = np.take_along_axis(block, order, axis=0)
+    rises = values[1:] > values[:-1]
+    # Carry the last smaller value down each run of equal ones, and the next larger one up it.
+    below, above = np.full(block.shape, -np.inf), np.full(block.shape, np.inf)
+    below[1:] = np.maximum.accumulate(np.where(rises, values[:-1], -np.inf))
+    above[:-1] = np.minimum.accumulate(np.where(rises, values[1:], np.inf)[::-1])[::-1]
+    gaps = np.empty(block.shape)
+    np.put_along_axis(gaps, order, np.minimum(values - below, above - values), axis=0)
+    return np.where(np.isnan(gaps), np.inf, gaps)

@@ -1,0 +1,19 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from vrmlib._input.ties import without_small_moves
+
+
+@given(seed=st.integers(0, 999))
+def test_a_draw_is_put_back_if_it_stays_within_half_the_gap_to_the_nearest_value(seed):
+    rng = np.random.default_rng(seed)
+    X = np.vstack([rng.choice([0, 1, 1.5, 4, np.nan], (8, 3)), [[0] * 3, [4] * 3]])
+    origin = np.arange(10).repeat(3)
+    drawn = X[origin] + rng.normal(0, 0.6, (30, 3))
+    expected = drawn.copy()
+    for (draw, column), own in np.ndenumerate(X[origin]):
+        distances = np.abs(X[:, column] - own)
+        if abs(drawn[draw, column] - own) < distances[distances > 0].min(initial=np.inf) / 2:
+            expected[draw, column] = own
+    np.testing.assert_array_equal(without_small_moves(drawn, X, origin), expected)
