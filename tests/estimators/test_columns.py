@@ -359,6 +359,14 @@ def test_a_series_with_a_code_for_missing_is_refused():
         VicinalClassifier(model, TimeShift()).fit(GAPPY, y)
 
 
+@pytest.mark.parametrize("model", [BernoulliNB(), then_linear(Binarizer())])
+def test_a_threshold_at_zero_does_not_see_a_vanishing_shift(model):
+    pulses = rng.poisson(0.3, (120, 16)).astype(float)
+    wrapped, plain = VicinalClassifier(model, TimeShift(1e-6)), clone(model).fit(pulses, y)
+    found = wrapped.fit(pulses, y).predict_proba(pulses)
+    np.testing.assert_allclose(found, plain.predict_proba(pulses), atol=1e-6)
+
+
 def test_a_model_of_counts_gets_no_negative_draws():
     rows = COUNTS[["shop", "age"]]
     wrapped = VicinalClassifier(MultinomialNB(), Gaussian(1e-9)).fit(rows, y)

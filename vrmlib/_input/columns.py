@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import sparse
 
 from vrmlib._checks import FloatArray, IntArray
-from vrmlib._input.declared import missing_code
+from vrmlib._input.declared import binarizes, missing_code
 from vrmlib._input.jumps import find_jumps, readers
 from vrmlib._input.models import parts
 from vrmlib._input.tables import (
@@ -35,7 +35,8 @@ class FixedColumns:
 
     ``typed`` are no numbers. ``binary`` have two values. A model takes ``codes`` for categories,
     and tests the ``exact`` columns for the values given. Mixup's partners must agree in the
-    ``shared`` ones. With ``needs_type``, draws are rounded to the integer type of the rows.
+    ``shared`` ones. With ``needs_type``, draws are rounded to the integer type of the rows. With
+    ``needs_ties``, a threshold would see the faintest interpolation of an image or a series.
     """
 
     typed: frozenset[int] = frozenset()
@@ -44,6 +45,7 @@ class FixedColumns:
     exact: dict[int, set[float]] = field(default_factory=dict)
     shared: frozenset[int] = frozenset()
     needs_type: bool = False
+    needs_ties: bool = False
 
     def positions(self, *, moves_flags: bool = False) -> IntArray:
         """Return all of them. A vicinity that ``moves_flags`` also keeps a zero count at zero."""
@@ -82,8 +84,9 @@ def fixed_columns(
     if X.ndim != 2:
         return FixedColumns()
     if has_layout:
-        _refuse_codes_for_missing(X, models)
-        return FixedColumns()
+        estimators = [part.model for model in models for part in parts(model)]
+        _refuse_codes_for_missing(X, estimators)
+        return FixedColumns(needs_ties=any(map(binarizes, estimators)))
     numeric, typed = numeric_columns(X), set(categorical_columns(X).tolist())
     groups = [group for model in models for group in readers(model, fit_params or {})]
     # A model that prepares its columns may well take text. Any other is told that it cannot.
@@ -143,11 +146,11 @@ def share_units(block: FloatArray) -> bool:
     return bool(spans[varying].mean() > 0.5 or (low.min() == 0 and np.mean(block == 0) > 0.75))
 
 
-def _refuse_codes_for_missing(X: Any, models: Iterable[Any]) -> None:
-    for part in (part for model in models for part in parts(model)):
-        code = missing_code(part.model)
+def _refuse_codes_for_missing(X: Any, estimators: list[Any]) -> None:
+    for estimator in estimators:
+        code = missing_code(estimator)
         if code is not None and not sparse.issparse(X) and np.any(np.asarray(X) == code):
             raise ValueError(
-                f"{type(part.model).__name__} takes {code:g} for a missing value, and moving an "
+                f"{type(estimator).__name__} takes {code:g} for a missing value, and moving an "
                 "image or a series would blend that with its neighbours. Mark the gaps with NaN."
             )

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 from sklearn.naive_bayes import CategoricalNB
+from sklearn.preprocessing import Binarizer
 
 from vrmlib._checks import IntArray
 
@@ -25,8 +26,7 @@ _BY_TYPE = ("auto", "from_dtype")
 
 def declares(model: Any, fit_params: dict[str, Any]) -> bool:
     """Whether the model's settings make it read any value exactly."""
-    settings = model.get_params(deep=False)
-    has_test = missing_code(model) is not None or settings.get("binarize") is not None
+    has_test = missing_code(model) is not None or binarizes(model)
     return has_test or _listed_categories(model, fit_params) is not None
 
 
@@ -67,6 +67,11 @@ def declared_tests(model: Any, numbers: Any) -> list[Any]:
     if (code := missing_code(model)) is not None and not sparse.issparse(numbers):
         outcomes.append(numbers == code)
     return outcomes
+
+
+def binarizes(model: Any) -> bool:
+    """Whether it compares each value with a threshold."""
+    return isinstance(model, Binarizer) or getattr(model, "binarize", None) is not None
 
 
 def missing_code(model: Any) -> float | None:

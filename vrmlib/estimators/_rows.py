@@ -12,7 +12,14 @@ from sklearn.metrics import pairwise_distances_argmin
 from vrmlib._checks import FloatArray, IntArray
 from vrmlib._input.models import within_domain
 from vrmlib._input.rows import row_keys
-from vrmlib._input.tables import as_table, numeric_columns, read_block, take_rows, write_block
+from vrmlib._input.tables import (
+    as_table,
+    cast_like,
+    numeric_columns,
+    read_block,
+    take_rows,
+    write_block,
+)
 from vrmlib._input.ties import grows_trees, without_small_moves
 from vrmlib.vicinities import Draws, Vicinity
 
@@ -85,6 +92,8 @@ class TrainingRows:
             soft_labels=soft_labels,
         )
         points, y = draws.X, draws.y
+        if self.vicinity._fixed is not None and self.vicinity._fixed.needs_ties:
+            points = cast_like(without_small_moves(points, self.raw, draws.origin), self.raw)
         for stage in self.stages:
             points = stage.apply(points, draws.origin)
         if self.vicinity._has_partners and self.vicinity.task_ == "classification":
