@@ -32,7 +32,7 @@ from sklearn.multiclass import OneVsOneClassifier
 from sklearn.multioutput import MultiOutputRegressor
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.neural_network import MLPRegressor
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler, TargetEncoder
 from sklearn.svm import SVC
 
@@ -69,6 +69,11 @@ def scaled(model):
     [
         scaled(LINEAR),
         GridSearchCV(scaled(Ridge()), {"ridge__alpha": [0.1, 1]}),
+        GridSearchCV(
+            Pipeline([("scale", StandardScaler()), ("last", None)]),
+            {"last": [LINEAR]},
+            scoring="r2",
+        ),
         scaled(GridSearchCV(Ridge(), {"alpha": [0.1, 1]}, cv=FOLDS, n_jobs=2)),
         scaled(ensemble.VotingRegressor([("a", LINEAR), ("b", scaled(Ridge()))])),
         ensemble.BaggingRegressor(LINEAR, random_state=0),

@@ -156,10 +156,11 @@ def _fit_around_members(model: Any, rows: TrainingRows, params: dict[str, Any]) 
     # Members start from one state, so a search's candidates get the same draws whatever n_jobs is.
     on_draws = partial(_fit_member, replace(rows, rng=deepcopy(rows.rng)))
     rows.rng.random()  # A user's generator must still move on from fit to fit.
+    target_step = model.transformer if isinstance(model, TransformedTargetRegressor) else None
     for name, member in list(members(model)):
         if isinstance(model, STACKS) and name == "final_estimator":
             model.set_params(final_estimator=Proxy(member, fit_on_real_rows))
-        elif hasattr(member, "predict") and not isinstance(member, FrozenEstimator):
+        elif member is not target_step and not isinstance(member, FrozenEstimator):
             model.set_params(**{name: Proxy(member, on_draws)})
     if rows.weight is not None and _uses_weights_itself(model):
         params = {**params, "sample_weight": rows.weight}
