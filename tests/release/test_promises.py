@@ -106,7 +106,9 @@ def test_flags_remain(record):
 
 
 def test_json_keys_remain(record):
-    assert sorted(set(promised(LAST, "json_keys")) - set(record.json_keys())) == []
+    # A tuned setting goes by scikit-learn's name for it, which changes with that package.
+    ours = {key for key in promised(LAST, "json_keys") if "__" not in key}
+    assert sorted(ours - set(record.json_keys())) == []
 
 
 def unpickled(release, name):
