@@ -130,9 +130,10 @@ def _binary_columns(X: Any, numeric: IntArray) -> IntArray:
     # One odd value in a constant column makes no binary feature, unless the two are 0 and 1.
     is_binary &= (n_rarer > 1) | ((low == 0) & (high == 1))
     is_rare = n_rarer <= _RARE_PIXEL
-    graded = np.setdiff1d(numeric, suspects[is_binary])
-    if (is_binary & is_rare).any() and share_units(np.nan_to_num(read_block(X, graded))):
-        is_binary &= ~is_rare
+    if (is_binary & is_rare).any():
+        graded = np.setdiff1d(numeric, suspects[is_binary])
+        if share_units(np.nan_to_num(read_block(X, graded))):
+            is_binary &= ~is_rare
     return suspects[is_binary]
 
 

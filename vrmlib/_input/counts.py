@@ -31,10 +31,10 @@ def settings_among_draws(model: Any, n_draws: int) -> dict[str, Any]:
         settings = part.settings
         if "min_child_samples" in settings:
             settings = _LIGHTGBM_DEFAULTS | settings
-        shares = _shares(settings)
-        for name, share in shares.items():
-            scaled[part.prefix + name] = share / thinning(part.model, n_draws)
-        factor = n_draws / thinning(part.model, n_draws)
+        divisor = thinning(part.model, n_draws)
+        for name, share in _shares(settings).items():
+            scaled[part.prefix + name] = share / divisor
+        factor = n_draws / divisor
         for name, floor in _COUNTS.items():
             if isinstance(value := settings.get(name), Integral) and int(value) > floor:
                 scaled[part.prefix + name] = round(int(value) * factor)

@@ -1,6 +1,6 @@
 """The parts of a user's model: one walk over them, and the questions that it answers."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -100,14 +100,20 @@ def is_search(model: Any) -> bool:
     return has_search_settings and not isinstance(model, TunedThresholdClassifierCV)
 
 
+def last_part(model: Any, hands_on: Callable[[Any], bool]) -> Part:
+    """Return the part that predicts, looking inside each estimator of which ``hands_on`` holds."""
+    *_, last = (
+        part
+        for part in parts(model) or [Part(model)]
+        if not part.is_step and all(map(hands_on, part.parents))
+    )
+    return last
+
+
 def final_model(estimator: Any) -> tuple[str, Any]:
     """Return the model at the end of any pipelines, and the prefix of its parameters."""
     around = (Pipeline, TransformedTargetRegressor)
-    *_, last = (
-        part
-        for part in parts(estimator) or [Part(estimator)]
-        if not part.is_step and all(isinstance(parent, around) for parent in part.parents)
-    )
+    last = last_part(estimator, lambda parent: isinstance(parent, around))
     return last.prefix, last.model
 
 

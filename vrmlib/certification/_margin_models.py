@@ -13,7 +13,7 @@ from sklearn.svm import SVC, NuSVC
 from sklearn.utils import check_array
 
 from vrmlib._checks import FloatArray
-from vrmlib._input.models import parts
+from vrmlib._input.models import last_part
 from vrmlib.estimators import VicinalClassifier
 
 
@@ -77,9 +77,7 @@ def read_pair(first: Any, final: Any, X: Any) -> Pair:
 
 def _take_apart(model: Any) -> tuple[list[Any], Any]:
     """Return the transformers that a fitted model applies, and the classifier that follows."""
-    *_, core = (
-        part for part in parts(model) if not part.is_step and all(map(_only_hands_on, part.parents))
-    )
+    core = last_part(model, _only_hands_on)
     return [step for step in core.steps if hasattr(step, "transform")], core.model
 
 

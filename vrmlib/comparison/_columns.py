@@ -65,9 +65,8 @@ def describe_columns(X: Any) -> Columns:
     block = read_block(X, numeric)
     varying = numeric[np.fmin.reduce(block) < np.fmax.reduce(block)]
     needs_preparing = len(numeric) < len(names) or bool(np.isnan(block).any())
-    columns = Columns(
-        names, numeric, varying, needs_preparing, not needs_preparing and share_units(block)
-    )
+    is_alike = not needs_preparing and share_units(block)
+    columns = Columns(names, numeric, varying, needs_preparing, is_alike)
     return columns.sparing(fixed_columns(X))
 
 
