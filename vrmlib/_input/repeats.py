@@ -9,6 +9,7 @@ import pandas as pd
 from scipy import sparse
 
 from vrmlib._checks import FloatArray, IntArray
+from vrmlib._input.rows import row_keys
 from vrmlib._input.tables import as_table
 
 
@@ -67,11 +68,7 @@ def warn_of_repeated_rows(
 def _row_codes(X: Any) -> IntArray:
     """Return a number below the count of rows, the same for equal rows only."""
     if sparse.issparse(X):
-        X = X.copy()
-        X.sum_duplicates()
-        X.eliminate_zeros()
-        spans = map(slice, X.indptr[:-1], X.indptr[1:])
-        return _codes([X.indices[span].tobytes() + X.data[span].tobytes() for span in spans])
+        return _codes(row_keys(X))
     if not (isinstance(X, np.ndarray) and X.dtype.kind in "biuf"):
         X = np.column_stack(_column_codes(X))
     return _codes([hash(row.tobytes()) for row in X]) if X.size > len(X) else _codes(X.ravel())

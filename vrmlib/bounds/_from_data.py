@@ -13,7 +13,7 @@ from scipy.special import logsumexp
 from scipy.stats import binom
 
 from vrmlib._checks import FloatArray, Loss, Seed, check_probability
-from vrmlib._input.rows import check_labelled_rows
+from vrmlib._input.rows import check_labelled_rows, row_keys
 from vrmlib._input.tables import take_rows
 from vrmlib._input.task import predicts_classes
 from vrmlib._input.vicinity import check_vicinity, fixed_kernel, refitted_vicinity
@@ -239,9 +239,7 @@ def _refutes(excess: FloatArray, omega: float, width: float, mixes_own_rows: boo
 
 def _count_rows(X: Any, y: Any) -> Counter[int]:
     if sparse.issparse(X):
-        rows = sparse.lil_array(X)
-        keys = [hash((*at, *values)) for at, values in zip(rows.rows, rows.data, strict=True)]
-        X = np.array(keys)
+        X = row_keys(X)
     counts: Counter[int] = Counter()
     for start in range(0, len(y), _ROWS_AT_ONCE):
         block = slice(start, start + _ROWS_AT_ONCE)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -142,13 +143,17 @@ class TrainingRows:
             return replace(rows, X=X)
         return replace(rows, X=X, stages=(*rows.stages, _Offset(X, offset)))
 
+    @cached_property
+    def _keys(self) -> Any:
+        return row_keys(self.X)
+
     def locate(self, X: Any, y: Any) -> IntArray:
         """Return which of these rows each row of ``X`` is, or for a new row the nearest one.
 
         A search or a sampler hands on rows, and not their positions.
         """
         X = as_table(X)
-        known, wanted = row_keys(self.X), row_keys(X)
+        known, wanted = self._keys, row_keys(X)
         if np.array_equal(known, wanted):
             return np.arange(len(known))
         # Of equal rows, those with the same target come first, unless the targets were recoded.
