@@ -7,7 +7,6 @@ import pandas as pd
 from scipy import sparse
 
 from vrmlib._input.repeats import repeated_rows_note
-from vrmlib._input.task import task_is_in_doubt
 from vrmlib.comparison._candidates import all_candidates
 from vrmlib.comparison._search import Plan
 from vrmlib.comparison._splits import Split
@@ -22,16 +21,9 @@ def class_counts(plan: Plan) -> dict[Any, int]:
     )
 
 
-def cautions(
-    plan: Plan, split: Split, *, task_was_guessed: bool, by_default: bool
-) -> Iterator[str]:
+def cautions(plan: Plan, split: Split, *, by_default: bool) -> Iterator[str]:
     """Yield what the user should know about these data. ``by_default`` is about the vicinities."""
     data, counts = plan.data, class_counts(plan)
-    if task_was_guessed and task_is_in_doubt(data.y):
-        yield (
-            f"y has {data.n_classes} distinct whole numbers, which were taken for classes. If they "
-            "are amounts, as the command would assume, pass task='regression'."
-        )
     # With groups, the user has said which rows belong together.
     if plan.splitter.groups is None and (repeats := repeated_rows_note(data.X, data.y, *split)):
         yield (

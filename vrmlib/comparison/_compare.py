@@ -17,7 +17,6 @@ from vrmlib.comparison._candidates import resolve_families, width_name
 from vrmlib.comparison._cautions import cautions, class_counts
 from vrmlib.comparison._fold import Noise
 from vrmlib.comparison._grids import is_fast
-from vrmlib.comparison._models import IMPLIED_TASKS
 from vrmlib.comparison._result import Comparison
 from vrmlib.comparison._scoring import check_probabilities, resolve_scoring
 from vrmlib.comparison._search import Outcome, Plan, fit_on_all_rows, isolated, run_split
@@ -104,7 +103,9 @@ def compare(
     random_state : int or random generator, optional
         Seeds the folds, the draws, and the estimator if it has no seed.
     task : {"classification", "regression"}, optional
-        For a named model. By default text and up to 20 whole numbers are taken for classes.
+        For a named model. Text is taken for classes, and fractions for amounts. Whole numbers are
+        what the scorer is for; with no scorer, up to 10 different ones are classes, more than 20
+        are amounts, and in between you must say.
     x_std : array-like of shape (n_samples, n_features), optional
         The known measurement error of each cell. It widens the Gaussian candidates.
     input_noise : float, default=0.0
@@ -141,9 +142,8 @@ def compare(
     ('erm', (2,))
     """
     rng, name = as_generator(random_state), estimator if isinstance(estimator, str) else None
-    task_was_guessed = task is None and name is not None and name not in IMPLIED_TASKS
     with isolated() as notes:
-        data = _planning.check_data(X, y, _planning.task_of(estimator, y, task), x_std)
+        data = _planning.check_data(X, y, _planning.task_of(estimator, y, task, scoring), x_std)
         _planning.check_noise(input_noise, data)
         n_rows, layout = len(data.y), {"shape": shape, "n_channels": n_channels}
         options = {"input_noise": input_noise, "quick": quick, **layout}
@@ -196,9 +196,7 @@ def compare(
             choices = found.final_choices()
             estimators = fit_on_all_rows(replace(plan, data=data), choices, last_seed)
     notes += [note for outcome in outcomes for note in outcome.notes]
-    notes += cautions(
-        plan, splits[0], task_was_guessed=task_was_guessed, by_default=vicinities is None
-    )
+    notes += cautions(plan, splits[0], by_default=vicinities is None)
     constant_score, beats_it = found.against_a_constant()
     caveats = [_wording.UNTUNED] * (len(recipe.models) == 1) + [_wording.NO_SIGNAL] * (not beats_it)
     if beats_it and (edges := found.edges()):

@@ -43,11 +43,11 @@ _SCALERS = (MaxAbsScaler, MinMaxScaler, RobustScaler, StandardScaler)
 _MAX_DRAWN_VALUES = 6_000_000
 
 
-def task_of(estimator: Any, y: Any, task: str | None) -> str:
-    """Return the task: the estimator's own, or the one stated, or a guess from ``y``."""
+def task_of(estimator: Any, y: Any, task: str | None, scoring: Any = None) -> str:
+    """Return the task: the estimator's own, or the one stated, or a guess."""
     check_choice("task", task, (None, "classification", "regression"))
     if isinstance(estimator, str):
-        return task or IMPLIED_TASKS.get(estimator) or guess_task(y)
+        return task or IMPLIED_TASKS.get(estimator) or guess_task(y, scoring)
     if isinstance(estimator, type) or not hasattr(estimator, "__sklearn_tags__"):
         raise TypeError(f"estimator must be a scikit-learn model or a name, got {estimator!r}.")
     model = final_model(estimator)[1]

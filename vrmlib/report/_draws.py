@@ -14,7 +14,7 @@ from sklearn.preprocessing import StandardScaler
 from vrmlib._checks import FloatArray, IntArray, Seed, as_generator, check_count
 from vrmlib._input.rows import check_rows
 from vrmlib._input.tables import as_floats, read_block, resolve_columns, take_rows
-from vrmlib._input.task import guess_task
+from vrmlib._input.task import possible_tasks
 from vrmlib._input.vicinity import check_vicinity
 from vrmlib.plotting.style import BLACK, ERM, VRM, WIDTH, panels, styled
 from vrmlib.vicinities import Affine, TimeShift, Vicinity
@@ -97,7 +97,7 @@ def plot_draws(
 
 def _varied_rows(n_rows: int, y: Any, rng: np.random.Generator) -> IntArray:
     order = rng.permutation(n_rows)
-    if guess_task(y) == "regression":
+    if "classification" not in possible_tasks(y):
         return order
     is_first = np.isin(np.arange(n_rows), np.unique(y[order].astype(str), return_index=True)[1])
     return order[np.argsort(~is_first, kind="stable")]

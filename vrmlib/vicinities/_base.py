@@ -33,7 +33,7 @@ from vrmlib._input.tables import (
     resolve_columns,
     write_block,
 )
-from vrmlib._input.task import TASKS, guess_task
+from vrmlib._input.task import TASKS, possible_tasks, task_in_doubt
 from vrmlib._spread import NORMAL, Spread
 from vrmlib.vicinities._draws import Draws, Request, draw_in_blocks, put_back
 from vrmlib.vicinities._sources import RandomSource, SobolSource
@@ -203,7 +203,8 @@ class Vicinity(BaseEstimator):
         sample_weight : array-like of shape (n_samples,), optional
             Their weights.
         task : {"classification", "regression"}, optional
-            By default text, integers and up to 20 whole-number floats are taken for classes.
+            By default it is guessed as in `compare`. A vicinity that reads the targets, such as
+            mixup, must be told if they are more than ten different integers.
         x_std : array-like of shape (n_samples, n_features), optional
             The measurement error of each cell, which mixup's partners keep.
 
@@ -215,7 +216,7 @@ class Vicinity(BaseEstimator):
         X, y = check_rows(X, y)
         weight = check_weights(sample_weight, X.shape[0])
         check_choice("task", task, (*TASKS, None))
-        task = task or guess_task(y, integers_are_classes=True)
+        task = task or self._guess_task(y)
         self._fit(X, y, weight, task, check_x_std(x_std, X))
         if X.ndim == 2:
             validate_data(self, X, skip_check_array=True)
@@ -272,6 +273,16 @@ class Vicinity(BaseEstimator):
         is_blockwise = hasattr(self, "columns_") and not (sobol or self._has_partners)
         draws = draw_in_blocks(self._respond, request) if is_blockwise else self._respond(request)
         return replace(draws, weight=draws.weight * weight[draws.origin])
+
+    def _guess_task(self, y: Any) -> str:
+        tasks = possible_tasks(y)
+        # No summary shows this guess, and the mean of two class codes would pass for a label.
+        are_integers = y is not None and y.ndim == 1 and y.dtype.kind in "iu"
+        may_be_codes = are_integers and len(np.unique(y)) <= len(y) / 2
+        is_open = len(tasks) > 1 or (tasks == ("regression",) and may_be_codes)
+        if self._depends_on_task and is_open:
+            raise task_in_doubt(y)
+        return tasks[0]
 
     def _respond(self, request: Request) -> Draws:
         """Return `_draw`'s draws, with the fixed columns and the type that the model needs."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from vrmlib._input.task import MAX_CLASSES_IN_FILES, guess_task, task_is_in_doubt
+from vrmlib._input.task import guess_task
 from vrmlib._input.words import as_text, count, listing, quote
 from vrmlib.datasets._tables.cells import Column, fold, name_rows
 from vrmlib.datasets._tables.identifiers import has_id_name, may_be_identifier, why_identifier
@@ -93,15 +93,16 @@ def _read_target(column: Column, kind: str | None, task: str | None, reader: Int
     if is_text and are_too_many and not (task or kind) and all(map(str.isdecimal, present)):
         reader.log.warn(f"Read {column} as numbers after all, since it is too varied for classes.")
         return _read_target(column, "numeric", task, reader)
-    guess = guess_task(present, max_classes=min(MAX_CLASSES_IN_FILES, len(present) // 2))
-    is_in_doubt = task is None and task_is_in_doubt(present) and not are_too_many
-    task = task or ("classification" if n_distinct == 2 else guess)
+    if task is None:
+        # Two values are two labels, however they are written.
+        is_binary = n_distinct == 2
+        task = "classification" if is_binary else guess_task(present, name=f"The target {column}")
     noun = "labels" if is_text else "numbers" if (present % 1).any() else "whole numbers"
     held = f"{column} holds {n_distinct:,} different {noun}"
     if task == "classification" and are_too_many:
         cause = "".join(f" {text}" for text in reader.log.warnings if str(column) in text)
         raise ValueError(f"The target {held}: too many for classes (--target, --task).{cause}")
-    (reader.log.warn if is_in_doubt else reader.log.note)(f"The task is {task} (--task): {held}.")
+    reader.log.note(f"The task is {task} (--task): {held}.")
     if task == "classification" and not is_text:
         spelling = dict(zip(values.tolist()[::-1], map(as_text, column.cells[::-1]), strict=True))
         # A class is an integer only if it is written as one.
