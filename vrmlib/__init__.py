@@ -4,7 +4,6 @@ from vrmlib._version import __version__
 from vrmlib.certification import (
     Certificate,
     PACBayesClassifier,
-    RepeatedRowsWarning,
     certify,
     certify_margin,
     certify_robust,
@@ -45,7 +44,6 @@ __all__ = [
     "Gaussian",
     "Mixup",
     "PACBayesClassifier",
-    "RepeatedRowsWarning",
     "TimeShift",
     "TimeWarp",
     "UniformBall",

@@ -63,6 +63,12 @@ def check_count(name: str, value: Any, *, minimum: int = 1) -> int:
     return int(value)
 
 
+def check_flag(name: str, value: Any) -> None:
+    """Raise unless ``value`` is True or False. The text "no" would otherwise assert something."""
+    if not isinstance(value, bool | np.bool_):
+        raise ValueError(f"{name} must be True or False, got {value!r}.")
+
+
 def check_choice(name: str, value: Any, choices: Any) -> None:
     """Raise unless ``value`` is one of ``choices``."""
     if not (value is None or isinstance(value, str)) or value not in choices:

@@ -144,17 +144,15 @@ def test_the_omega_of_the_unclipped_loss_is_refused():
     table, wide = TablePopulation(rows, labels), Gaussian(1.5, relative_to=None)
     draws = {"loss": "log", "n_draws": 16, "random_state": 0}
     given = models, *table.sample(1000, 0), wide
+    options = {"loss_range": (0, 1), "independent": True, **draws}
     with pytest.raises(ValueError, match="refute omega"):
-        vicinal_risk_bound(
-            *given, loss_range=(0, 1), omega=omega(models, table, wide, **draws).value, **draws
-        )
+        vicinal_risk_bound(*given, omega=omega(models, table, wide, **draws).value, **options)
     clipped = omega(models, table, wide, loss_range=(0, 1), **draws)
-    bound = vicinal_risk_bound(*given, loss_range=(0, 1), omega=clipped, **draws)
+    bound = vicinal_risk_bound(*given, omega=clipped, **options)
     losses = -np.log(models[0].predict_proba(rows)[np.arange(len(labels)), labels])
     assert 0 < bound.value - np.minimum(losses, 1).mean() < 0.06
 
 
-@pytest.mark.filterwarnings("ignore:The vicinity is fitted on pilot")
 def test_omega_and_the_bound_cover_only_if_they_share_their_pilot():
     table, vicinity = TablePopulation(*PROBLEM.sample(3000, 3)), Gaussian(1.5)
     models, risk = MODELS[1:2], table.risk(MODELS[1])
@@ -167,14 +165,15 @@ def test_omega_and_the_bound_cover_only_if_they_share_their_pilot():
             ("other", of_the_table),
         ]:
             try:
-                bound = vicinal_risk_bound(models, *rows, vicinity, pilot=pilot, omega=bias)
+                bound = vicinal_risk_bound(
+                    models, *rows, vicinity, pilot=pilot, omega=bias, independent=True
+                )
                 outcomes[name].append("covers" if bound.value >= risk else "misses")
             except ValueError:
                 outcomes[name].append("refused")
     assert outcomes["same"].count("covers") >= 57
     assert "refused" not in outcomes["same"]
-    assert outcomes["other"].count("refused") >= 15
-    assert outcomes["other"].count("misses") <= 3
+    assert set(outcomes["other"]) == {"refused"}
 
 
 @pytest.mark.parametrize("vicinity", [FIXED, Mixup(1.0)])
@@ -233,5 +232,5 @@ def test_an_omega_for_other_arguments_is_named():
             vicinal_risk_bound(MODELS, X, y, vicinity, omega=bias, **log)
     with pytest.raises(ValueError, match="Omega_v"):
         vicinal_risk_bound(MODELS, X, y, FIXED, omega=omega_v([[0.0]], [0.1], xi=1))
-    with pytest.warns(UserWarning, match="unless omega is for that fit"):
+    with pytest.raises(ValueError, match="Omega of another fit"):
         vicinal_risk_bound(MODELS, X, y, vicinity, omega=0.5, **log)

@@ -7,10 +7,11 @@ from scipy import sparse
 from scipy.stats import binom
 from sklearn.datasets import load_iris
 from sklearn.linear_model import RidgeClassifier
+from sklearn.metrics import get_scorer
 from sklearn.neighbors import KNeighborsClassifier
 
-from vrmlib import PACBayesClassifier, RepeatedRowsWarning, certify, certify_margin, certify_robust
-from vrmlib._input.repeats import repeated_rows_note
+from vrmlib import PACBayesClassifier, certify, certify_margin, certify_robust
+from vrmlib._input.repeats import count_repeats, find_copies
 from vrmlib.bounds import betting_bound
 
 rng = np.random.default_rng(0)
@@ -19,8 +20,8 @@ groups = np.repeat(np.arange(100), 5)
 X, y = ORIGINALS[groups], COINS[groups]
 
 
-def pac_bayes(X, y, *, groups=None, random_state):
-    return PACBayesClassifier(random_state=random_state).fit(X, y, groups=groups).certificate_
+def pac_bayes(X, y, *, groups=None, **options):
+    return PACBayesClassifier(**options).fit(X, y, groups=groups).certificate_
 
 
 CERTIFIERS = {
@@ -33,9 +34,10 @@ CERTIFIERS = {
 
 
 @pytest.mark.parametrize("make", CERTIFIERS.values(), ids=CERTIFIERS)
-def test_copies_of_coin_flips_draw_a_warning_and_groups_mend_the_bound(make):
-    with pytest.warns(RepeatedRowsWarning, match="pass groups"):
-        assert make(X, y, random_state=0).bound < 0.5
+def test_copies_of_coin_flips_are_refused_and_groups_give_a_true_bound(make):
+    with pytest.raises(ValueError, match=r"400 of the 500 rows repeat.*groups.*independent=True"):
+        make(X, y, random_state=0)
+    assert make(X, y, independent=True, random_state=0).bound < 0.5
     certificate = make(X, y, groups=groups, random_state=0)
     assert certificate.bound > 0.5
     assert "all groups, old and new, are independent" in certificate.statement
@@ -46,6 +48,27 @@ def test_groups_of_one_row_change_nothing(make):
     plain = make(ORIGINALS, COINS, random_state=0)
     named = make(ORIGINALS, COINS, groups=[f"id{-i}" for i in range(100)], random_state=0)
     assert (named.bound, named.statement) == (plain.bound, plain.statement)
+
+
+@pytest.mark.parametrize("make", CERTIFIERS.values(), ids=CERTIFIERS)
+def test_a_certified_model_works_with_scorers(make):
+    labels = ORIGINALS[:, 0] > 0
+    model = make(ORIGINALS[:, :2], labels, random_state=0).model
+    assert get_scorer("balanced_accuracy")(model, ORIGINALS[:, :2], labels) > 0.7
+
+
+def test_coverage_on_independent_rows_of_which_many_are_one_blank_row():
+    # The blank rows, 40% of all, have coins for labels, and the others are easy. The risk is 0.2
+    # or more, and grouping the equal rows would certify far less.
+    rng, misses = np.random.default_rng(0), 0
+    for _ in range(40):
+        data, is_blank = rng.normal(size=(400, 3)), rng.random(400) < 0.4
+        data[is_blank] = 0
+        labels = np.where(is_blank, rng.random(400) < 0.5, data[:, 0] > 0)
+        assert find_copies(data, labels) is not None
+        found = certify(RidgeClassifier(), data, labels, independent=True, random_state=rng)
+        misses += found.bound < 0.2
+    assert misses <= binom.ppf(0.99, 40, 0.05)
 
 
 @pytest.mark.parametrize("name", ["PAC-Bayes", "vicinal"])
@@ -95,11 +118,6 @@ def test_bad_groups(given, message):
         certify(RidgeClassifier(), X, y, groups=given)
 
 
-def note(data, labels):
-    order = np.random.default_rng(0).permutation(len(labels))
-    return repeated_rows_note(data, labels, order[::2], order[1::2])
-
-
 @pytest.mark.parametrize(
     "data",
     [
@@ -117,18 +135,40 @@ def note(data, labels):
     ids=lambda data: type(data).__name__,
 )
 def test_repeats_are_counted_in_any_container(data):
-    order = np.random.default_rng(0).permutation(500)
-    n_repeats = np.isin(groups[order[1::2]], groups[order[::2]]).sum()
-    assert note(data, y).startswith(f"{n_repeats} of the 250 held-out rows")
+    assert find_copies(data, y).tolist() == groups.tolist()
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array, lambda rows: rows[:, :1]])
+def test_an_oversampled_class_is_found(form):
+    rng = np.random.default_rng(0)
+    rows = np.append(np.arange(400), rng.integers(40, size=320))
+    assert count_repeats(find_copies(form(rng.normal(size=(400, 3))[rows]), rows < 40)) == 320
+
+
+def test_a_table_of_few_values_that_was_stacked_twice_is_found():
+    data = np.random.default_rng(0).integers(2, size=(500, 7))
+    assert find_copies(data[:, 1:], data[:, 0]) is None
+    twice = np.vstack([data, data])
+    assert find_copies(twice[:, 1:], twice[:, 0]) is not None
+
+
+def test_one_hot_columns_and_rounded_numbers_coincide_by_chance():
+    rng = np.random.default_rng(0)
+    levels, labels = rng.integers(6, size=(2, 1000)), rng.integers(2, size=1000)
+    assert (
+        find_copies(np.column_stack([*np.eye(6)[levels], rng.integers(9, size=1000)]), labels)
+        is None
+    )
+    assert find_copies(rng.normal(size=(1000, 1)).round(2), labels) is None
 
 
 @pytest.mark.parametrize("n_columns", [1, 4, 8, 12])
 def test_discrete_rows_that_coincide_by_chance_pass(n_columns):
     data = np.random.default_rng(0).integers(2, size=(1000, n_columns + 1))
-    assert note(data[:, 1:], data[:, 0]) is None
+    assert find_copies(data[:, 1:], data[:, 0]) is None
 
 
 def test_a_stray_duplicate_passes_and_a_tenth_of_the_rows_does_not():
-    assert note(*load_iris(return_X_y=True)) is None
+    assert find_copies(*load_iris(return_X_y=True)) is None
     rows = np.arange(1100) % 1000
-    assert note(np.random.default_rng(0).normal(size=(1000, 2))[rows], rows % 2)
+    assert find_copies(np.random.default_rng(0).normal(size=(1000, 2))[rows], rows % 2) is not None

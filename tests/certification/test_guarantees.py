@@ -22,7 +22,6 @@ from vrmlib import (
     FunctionVicinity,
     Gaussian,
     Mixup,
-    RepeatedRowsWarning,
     VicinalLogisticRegression,
     Vicinity,
     guarantees,
@@ -112,7 +111,7 @@ def test_a_regressor_is_bounded_on_a_capped_error():
     assert found.loss_range == (0, np.ptp(np.delete(values, found.rows)))
     assert math.sqrt(2 / math.pi) < found.bound < found.baseline
     levels = found.table.groupby("bound")["delta"]
-    assert levels.sum()["held-out certificate"] + levels.max()["replacement"] == pytest.approx(0.05)
+    assert levels.sum()["held-out certificate"] == pytest.approx(0.05)
 
 
 def test_a_subclass_gives_what_the_same_built_in_vicinity_does(found):
@@ -157,16 +156,41 @@ def test_sparse_rows_give_a_bound():
     assert PROBLEM.bayes_risk < found.bound < 0.3
 
 
-def test_copies_are_warned_of_and_groups_undo_their_false_guarantee():
+def test_copies_are_refused_and_groups_give_a_true_guarantee():
     rng = np.random.default_rng(0)
     rows, coins = np.repeat(rng.normal(size=(60, 3)), 8, axis=0), rng.integers(2, size=60).repeat(8)
     given = DecisionTreeClassifier(), rows, coins, NOISE
-    with pytest.warns(RepeatedRowsWarning) as caught:
-        assert guarantees(*given, widths=[0.01], random_state=0).bound < 0.2
-    assert sum(each.category is RepeatedRowsWarning for each in caught) == 1
+    with pytest.raises(ValueError, match="420 of the 480 rows repeat"):
+        guarantees(*given, widths=[0.01], random_state=0)
     grouped = guarantees(*given, widths=[0.01], groups=np.arange(60).repeat(8), random_state=0)
     assert grouped.bound > 0.5
     assert "does not show any skill" in grouped.summary
+
+
+@pytest.mark.parametrize("groups", [None, np.arange(200) // 2])
+@pytest.mark.parametrize("model", [RidgeClassifier(), DecisionTreeClassifier()])
+def test_the_shares_add_up_to_delta_and_the_counterpart_needs_none(model, groups):
+    rows, labels = PROBLEM.sample(200, random_state=0)
+    table = guarantees(model, rows, labels, widths=[0.5], groups=groups, random_state=0).table
+    by_bound = dict(list(table[table["valid"]].groupby("bound")))
+    held = by_bound["held-out certificate"]
+    paying = table["valid"] & table["bound"].isin(["held-out certificate", "margin bound"])
+    assert table["delta"][paying].sum() == pytest.approx(0.05)
+    assert held["value"].min() <= by_bound["ERM's counterpart"]["value"].min()
+
+
+def test_a_held_out_cell_has_no_say_in_a_named_model():
+    rng = np.random.default_rng(0)
+    pixels = rng.integers(0, 17, size=(200, 40)).astype(float)
+    pixels[:, 20:] *= rng.random((200, 20)) < 0.1
+    labels = pixels[:, 0] + pixels[:, 1] + rng.normal(size=200) > 16
+    first = guarantees("knn", pixels, labels, widths=[0.5], random_state=0)
+    for cell in (18, 1e9, np.nan):
+        changed = pixels.copy()
+        changed[first.rows[0], 5] = cell
+        second = guarantees("knn", changed, labels, widths=[0.5], random_state=0)
+        for width, model in first.models.items():
+            assert np.array_equal(model.predict(pixels), second.models[width].predict(pixels))
 
 
 def test_a_seed_repeats_the_table(found):

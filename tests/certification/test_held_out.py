@@ -6,6 +6,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.datasets import load_breast_cancer, load_iris
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.feature_selection import SelectKBest
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.naive_bayes import GaussianNB, MultinomialNB
@@ -117,9 +118,52 @@ def test_the_statement_rounds_in_the_safe_direction():
     assert "at least 1 - 1e-40," in write_statement("it", 0.5, 1e-40, "why")
 
 
-def test_a_frozen_model_draws_a_warning():
-    with pytest.warns(UserWarning, match="not refitted"):
-        certify(FrozenEstimator(GaussianNB().fit(X, y)), X, y)
+@pytest.mark.parametrize(
+    "model",
+    [
+        FrozenEstimator(GaussianNB().fit(X, y)),
+        make_pipeline(FrozenEstimator(SelectKBest(k=3).fit(X, y)), GaussianNB()),
+    ],
+)
+def test_a_frozen_model_or_step_is_refused(model):
+    with pytest.raises(ValueError, match=r"frozen.*prefit=True"):
+        certify(model, X, y)
+
+
+def test_a_prefit_model_gets_the_binomial_bound_of_all_rows():
+    model, new = GaussianNB().fit(X[::2], y[::2]), (X[1::2], y[1::2])
+    n_errors = np.sum(model.predict(new[0]) != new[1])
+    for given in (model, FrozenEstimator(model)):
+        found = certify(given, *new, prefit=True)
+        assert found.bound == pytest.approx(stats.beta.isf(0.05, n_errors + 1, 284 - n_errors))
+        assert (found.model, len(found.rows)) == (given, 284)
+        assert "never saw these rows" in found.statement
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"prefit": True}, "needs a fitted model"),
+        ({"prefit": "no"}, "True or False"),
+        ({"independent": "no"}, "True or False"),
+    ],
+)
+def test_bad_assertions(options, message):
+    with pytest.raises(ValueError, match=message):
+        certify(GaussianNB(), X, y, **options)
+
+
+def test_a_class_that_xgboost_never_saw_counts_as_an_error():
+    xgboost = pytest.importorskip("xgboost")
+    labels = np.repeat([0, 1, 2], [29, 2, 29])
+    rows = np.random.default_rng(0).normal(size=(60, 2)) + 2 * labels[:, None]
+    model = xgboost.XGBClassifier(n_estimators=3, n_jobs=1).fit(rows, labels)
+    found = [certify(model, rows, labels, random_state=seed) for seed in range(12)]
+    unseen = [each for each in found if 1 not in each.model.classes_]
+    assert unseen
+    for each in unseen:
+        assert set(each.model.predict(rows)) == {0, 2}
+        assert 2 / 30 <= each.empirical_risk < 0.3
 
 
 @pytest.mark.parametrize(

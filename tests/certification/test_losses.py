@@ -79,9 +79,9 @@ def test_an_invariance_tightens_the_bound_and_keeps_its_coverage():
     assert "the FunctionVicinity leaves the distribution unchanged" in mirrored.statement
 
 
-def test_a_false_invariance_draws_a_warning():
+def test_a_false_invariance_is_refused():
     data = np.random.default_rng(0).uniform(-2, 0, size=(400, 1))
-    with pytest.warns(UserWarning, match="refute the invariance"):
+    with pytest.raises(ValueError, match="refute the invariance"):
         certify(Above(), data, data[:, 0] < -1, invariance=MIRROR, random_state=0)
 
 

@@ -42,7 +42,7 @@ def test_gibbs_error_is_the_error_of_drawn_weights_and_the_vicinal_risk():
 @pytest.mark.parametrize("slope", [None, 0.7])
 def test_gradient(slope):
     rng = np.random.default_rng(0)
-    split = split_rows(X[:100], y[:100], rng.integers(30, size=100), 0.5, rng)
+    split = split_rows(X[:100], y[:100], rng.integers(30, size=100), 0.5, rng, independent=False)
     rows = unit_rows(rng.normal(0.5, size=(len(split.rows), 4)))
     objective = bound_objective(rows, split, 5.0, slope, shift=0.5)
     prior = rng.normal(size=4)
@@ -67,7 +67,7 @@ def test_the_default_is_catonis_bound_at_a_slope_from_the_priors_rows(fitted):
         budget = (divergence + math.log(8 / 0.05)) / 285
         return (1 - math.exp(-slope * q - budget)) / (1 - math.exp(-slope))
 
-    rows = split_rows(X, y, None, 0.5, np.random.default_rng(0)).fit_rows
+    rows = split_rows(X, y, None, 0.5, np.random.default_rng(0), independent=False).fit_rows
     scaled = StandardScaler().fit_transform(X[rows])
     n_errors = np.sum(
         cross_val_predict(LogisticRegression(), scaled, y[rows], cv=KFold()) != y[rows]

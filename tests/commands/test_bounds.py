@@ -2,8 +2,10 @@ import html
 import json
 import re
 
+import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import binom
 from sklearn.datasets import load_digits
 
 from vrmlib.cli import main
@@ -49,12 +51,54 @@ def test_regression_takes_a_cap(capsys, path):
     assert {row["value"] for row in record["results"] if row["bound"] == "margin bound"} == {None}
 
 
-def test_repeated_rows_are_warned_of_in_the_commands_own_terms(capsys, path):
+def test_repeated_rows_stop_the_command_until_an_option_or_an_id_settles_them(capsys, path):
+    options = "--target", "sick", "--widths", 1, "--json"
+    clean = json.loads(run(capsys, path, *options)[1])["bound"]
     header, *lines = path.read_text().splitlines()
     path.write_text("\n".join([header, *lines * 3]))
-    _, out, err = run(capsys, path, "--target", "sick", "--widths", 1, "--json")
-    assert "every bound is void: use --drop-duplicates" in err
-    assert any("every bound is void" in text for text in json.loads(out)["warnings"])
+    status, out, err = run(capsys, path, *options)
+    assert (status, out, err.count("\n")) == (2, "", 1)
+    assert all(option in err for option in ("--drop-duplicates", "--groups", "--independent"))
+    assert json.loads(run(capsys, path, *options, "--drop-duplicates")[1])["bound"] == clean
+    asserted = json.loads(run(capsys, path, *options, "--independent")[1])["bound"]
+    path.write_text("\n".join([f"id;{header}", *(f"{i};{x}" for i, x in enumerate(lines * 3))]))
+    assert json.loads(run(capsys, path, *options)[1])["bound"] == asserted
+
+
+def long_tail(rng):
+    """A tenth of the rows have a class of their own, which no model can name."""
+    kind = rng.choice(3, size=300, p=[0.45, 0.45, 0.1])
+    labels = [("a", "b", f"rare{rng.integers(10**9)}")[k] for k in kind]
+    return pd.DataFrame({"x": rng.normal(size=300) + np.array([-8, 8, 0])[kind], "y": labels})
+
+
+def visits(rng):
+    """Each patient has a label that is a coin flip, and five nearly equal rows."""
+    patient = np.arange(60).repeat(5)
+    rows = rng.normal(size=(60, 3))[patient] + 0.01 * rng.normal(size=(300, 3))
+    labels = rng.choice(["ill", "well"], 60)[patient]
+    return pd.DataFrame(rows, columns=list("abc")).assign(patient=patient, y=labels)
+
+
+def noisy_threshold(rng):
+    """The label is the sign of x, flipped in a fifth of the rows, and -999 marks a gap in z."""
+    x, z = rng.normal(size=(2, 300))
+    z[rng.random(300) < 0.1] = -999
+    return pd.DataFrame({"x": x, "z": z, "y": (x > 0) ^ (rng.random(300) < 0.2)})
+
+
+@pytest.mark.parametrize(
+    ("draw", "model", "least_risk"),
+    [(long_tail, "tree", 0.1), (visits, "knn", 0.5), (noisy_threshold, "linear", 0.2)],
+)
+def test_coverage_from_a_file(capsys, tmp_path, draw, model, least_risk):
+    rng, bounds, file = np.random.default_rng(0), [], tmp_path / "sample.csv"
+    for _ in range(20):
+        draw(rng).to_csv(file, index=False)
+        out = run(capsys, file, "--target", "y", "--model", model, "--widths", 0.1, "--json")[1]
+        bounds.append(json.loads(out)["bound"])
+    assert np.sum(np.array(bounds) < least_risk) <= binom.ppf(0.99, 20, 0.05)
+    assert np.median(bounds) < least_risk + 0.3
 
 
 @pytest.mark.parametrize(

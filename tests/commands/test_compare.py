@@ -99,7 +99,8 @@ def test_json(finished):
     winners = [row["method"] for row in vicinities if row["low"] > 0]
     assert record["recommendation"] in (winners or ["erm"])
     assert [c["name"] for c in record["columns"] if c["perturbed"]] == ["size", "weight"]
-    assert f"warning: {record['warnings'][0]}\n" in err
+    assert record["splits"].startswith("5 grouped folds")
+    assert "warning" not in err
 
 
 def test_the_reports_code_gives_the_same_result(finished):
@@ -149,6 +150,20 @@ def test_text_states_every_decision(data):
         "time",
     ):
         assert words in out
+
+
+@pytest.mark.parametrize(
+    ("n_values", "options", "task"),
+    [
+        (6, ["--scoring", "r2"], "regression"),
+        (6, ["--model", "ridge"], "regression"),
+        (12, ["--scoring", "accuracy"], "classification"),
+    ],
+)
+def test_the_scorer_or_the_model_settles_the_task(frame, tmp_path, n_values, options, task):
+    frame[["weight"]].assign(y=np.arange(60) % n_values).to_csv(tmp_path / "a.csv", index=False)
+    quick = "--quick", "--vicinity", "gaussian", "--json"
+    assert json.loads(run(tmp_path / "a.csv", "--target", "y", *options, *quick)[1])["task"] == task
 
 
 def test_a_class_of_two_rows(frame, tmp_path):

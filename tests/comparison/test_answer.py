@@ -107,26 +107,19 @@ def test_accuracy_that_hides_a_rare_class_is_noted():
     assert any("balanced_accuracy" in note for note in result.notes)
 
 
-def test_repeated_rows_are_noted_unless_groups_keep_them_together():
-    (X, y), origin = rare_class(cut=0), np.arange(120) // 3
-    loose, grouped = (
-        compare("knn", X[origin], y[origin], **SMALL, groups=g) for g in (None, origin)
-    )
-    assert "repeat a training row" in loose.notes[0]
-    assert not grouped.notes
-
-
 def test_a_first_period_with_one_class_is_only_trained_on():
     X, y = rare_class(cut=0)
     y[:20] = 0
     assert compare("knn", X, y, **SMALL | {"cv": "time"}).splits == "4 splits in time order"
 
 
-def test_a_task_in_doubt_is_named():
+def test_a_task_in_doubt_is_asked_for_unless_the_scorer_tells():
     X, y = rare_class()[0], np.arange(120) % 15
-    guessed, given = (compare("knn", X, y, **SMALL, task=t) for t in (None, "classification"))
-    assert "taken for classes" in guessed.notes[0]
-    assert not given.notes
+    with pytest.raises(ValueError, match=r"15 different whole numbers.*task="):
+        compare("knn", X, y, **SMALL)
+    assert compare("knn", X, y, **SMALL, task="classification").scoring == "accuracy"
+    assert compare("knn", X, y, **SMALL, scoring="accuracy").task == "classification"
+    assert compare("knn", X, y % 8, **SMALL, scoring="r2").task == "regression"
 
 
 @pytest.mark.parametrize(

@@ -137,6 +137,7 @@ def test_input_noise_lowers_the_score_by_its_closed_form_and_favours_vrm():
         X,
         X[:, 0],
         vicinities=["gaussian"],
+        param_grid={},
         input_noise=1.0,
         cv=5,
         quick=True,

@@ -26,7 +26,7 @@ def paired(gains, splitter, repeats=2, cv=None, by_parts=True, n_vicinities=1):
     one, other = (
         [measured(g[t], splitter.parts(t)) for _, t in splits] for g in (gains, 0 * gains)
     )
-    test = PairedTest.of(splits, other, n_vicinities, by_parts=by_parts, counts_rows=False)
+    test = PairedTest.of(splits, other, n_vicinities, by_parts=by_parts, step=0.0)
     return test, one
 
 

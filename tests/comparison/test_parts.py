@@ -29,11 +29,11 @@ def test_folds_are_disjoint_and_train_on_every_class(counts, n_folds, seed):
     labels = np.repeat(np.arange(len(counts)), counts)
     rows = np.arange(len(labels))
     splits = Splitter(labels).split(rows, n_folds, np.random.default_rng(seed))
-    tested = [row for _, test in splits for row in test]
-    assert sorted(tested) == [row for row in rows if counts[labels[row]] > 1]
+    tested, has_long_tail = [row for _, test in splits for row in test], counts.count(1) > 1
+    assert sorted(tested) == [row for row in rows if counts[labels[row]] > 1 or has_long_tail]
     for train, test in splits:
         assert sorted([*train, *test]) == rows.tolist()
-        assert set(labels[train]) == set(labels)
+        assert has_long_tail or set(labels[train]) == set(labels)
 
 
 @pytest.mark.parametrize(("cv", "gap"), [("time", 0), (TimeSeriesSplit(2, gap=3), 3)])
@@ -119,7 +119,8 @@ def test_the_kernel_grid_follows_the_scale_that_reaches_the_kernel():
 
 
 def build(model):
-    recipe = make_recipe([clone(model)], None, scale_free=True, n_draws=4, dense=True)
+    rows = np.random.default_rng(0).normal(size=(30, 2))
+    recipe = make_recipe([clone(model)], None, rows, scale_free=True, n_draws=4)
     return recipe.build(0, Gaussian(), seed=0)
 
 
@@ -133,6 +134,8 @@ def build(model):
         (linear_model.LinearRegression(), VicinalRidge),
         (linear_model.LogisticRegression(class_weight="balanced"), VicinalClassifier),
         (linear_model.LogisticRegression(l1_ratio=1, solver="saga"), VicinalClassifier),
+        (linear_model.LogisticRegression(max_iter=5), VicinalClassifier),
+        (linear_model.LogisticRegression(solver="sag"), VicinalClassifier),
     ],
 )
 def test_exact_models_are_used_only_where_they_apply(model, kind):

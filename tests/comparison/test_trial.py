@@ -58,7 +58,8 @@ def test_a_fold_fits_and_blurs_as_the_library_does(model):
 def test_wide_rows_under_even_noise_are_fitted_in_their_own_axes():
     X, y = make_classification(60, 100, n_informative=4, n_classes=3, random_state=0)
     data, front = check_data(X, y, "classification", None), [("scale", StandardScaler())]
-    fold, recipe = Fold(data, front, np.arange(40), np.arange(40, 60), 0), Recipe([], MODELS[:1], 4)
+    fold = Fold(data, front, np.arange(40), np.arange(40, 60), 0, only_tunes=True)
+    recipe = Recipe([], MODELS[:1], 4)
     fast, exact = (make(recipe, 0, Gaussian(0.6)) for make in (fold.model, fold.fit))
     assert type(fast) is not type(exact)
     rows = fold.test_rows(Noise())[1]

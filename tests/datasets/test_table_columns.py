@@ -79,12 +79,6 @@ def test_one_odd_cell_is_named_and_can_be_declared_missing(read, odd, message):
     assert list(read({"x": cells}, drop=["x"]).X.columns) == ["z"]
 
 
-def test_a_sentinel_is_kept_with_a_warning_until_declared(read):
-    cells = [1.5, -999.0, 2.5, 4.0]
-    assert said(read({"x": cells}), "--missing=-999")
-    np.testing.assert_array_equal(read({"x": cells}, missing=["-999"]).X["x"], [1.5, NAN, 2.5, 4])
-
-
 @pytest.mark.parametrize(
     "levels", [["2", "3", "4", "5+"], ["1st", "2nd", "3rd", "crew"], ["1_1", "1_2", "2_1", "2_2"]]
 )
@@ -108,10 +102,9 @@ def test_na_among_words_is_missing_unless_told(read):
     assert read(columns, not_missing=["NA"]).y.tolist() == columns["y"]
 
 
-def test_case_is_merged_only_for_booleans(read):
+def test_in_a_feature_case_is_merged_only_for_booleans(read):
     table = read({"a": ["TRUE", "true", "False", "false"], "b": ["Ulm", "ulm", "Rom", "Rom"]})
     assert table.X.nunique().tolist()[:2] == [2, 3]
-    assert said(table, "'Ulm' and 'ulm'")
 
 
 @pytest.mark.parametrize(
@@ -120,7 +113,7 @@ def test_case_is_merged_only_for_booleans(read):
         (["a", "b", "c"] * 8, "classification"),
         ([3, 4, 5, 6, 7, 8] * 4, "classification"),
         ([0.5, 1.5] * 12, "classification"),
-        (list(range(12)) * 2, "regression"),
+        (list(range(21)) * 2, "regression"),
         ([0.5, 1.5, 2.0] * 8, "regression"),
     ],
 )
@@ -132,13 +125,15 @@ def test_task(read, y, task):
 
 
 def test_task_can_be_overridden(read):
+    with pytest.raises(ValueError, match=r"12 different whole numbers.*--task"):
+        read({"y": list(range(12)) * 2})
     assert read({"y": [1, 2, 3] * 4}, task="regression").y.dtype == float
     assert read({"y": list(range(12)) * 2}, task="classification").y.dtype == np.int64
 
 
-def test_a_class_needs_two_rows(read):
+def test_a_class_of_one_row_stays_and_is_named(read):
     table = read({"y": ["a"] * 6 + ["b"] * 2 + ["c"]})
-    assert table.y.value_counts().to_dict() == {"a": 6, "b": 2}
+    assert table.y.value_counts().to_dict() == {"a": 6, "b": 2, "c": 1}
     assert said(table, "'c' (row 10)")
 
 
@@ -150,7 +145,7 @@ def test_a_class_needs_two_rows(read):
         ({"x": [1, 2] * 3}, {"target": "²"}, "position from 1 to 3"),
         ({"x": [1, 2] * 3}, {"drop": ["Y"]}, "Both --target and --drop"),
         ({"y": [1] * 6}, {}, "holds only '1'"),
-        ({"y": ["a"] * 5 + ["b"]}, {}, "only one value"),
+        ({"y": ["a"] * 5 + ["b"], "g": [1] * 5 + [""]}, {"groups": "g"}, "only one value"),
         ({"y": list("abcdef")}, {}, "too many for classes"),
         ({"y": ["a", "b"] * 3}, {"task": "regression"}, "'a' in row 2 .* not a number"),
         ({"y": ["2024-01-02", "2024-01-03"] * 3}, {}, "holds dates"),
@@ -192,8 +187,11 @@ def test_ids_are_dropped_unless_kept(read, case):
     name, values = IDS[case]
     table = read({name: values})
     assert list(table.X.columns) == ["z"]
-    assert said(table, f"Dropped column {name!r}")
-    assert said(table, "--groups 1") == (len(set(values)) < N)
+    if len(set(values)) == N:
+        assert said(table, f"Dropped column {name!r}")
+        assert table.groups is None
+    else:
+        assert table.groups.tolist() == list(map(str, values))
     assert name in read({name: values}, **{"categorical" if case == "text" else "numeric": [1]}).X
     if case != "by name":
         assert read({name: values}, names=False).X.shape[1] == 1
@@ -214,10 +212,10 @@ def test_real_features_are_kept(read, case, names):
         ("Reynolds number", np.unique(SERIALS)),
     ],
 )
-def test_a_sweep_is_kept_with_a_warning(read, name, values):
+def test_a_sweep_is_kept(read, name, values):
     table = read({name: values})
     assert name in table.X
-    assert said(table, "may be an id or a time")
+    assert said(table, "may be an id or a time") == (name != "dose")
 
 
 def test_an_id_with_few_values_is_a_category(read):
@@ -236,15 +234,9 @@ def test_constant_empty_and_ticked_columns(read):
     assert (table.n_rows, table.n_columns) == (6, 5)
 
 
-def test_a_copy_of_the_target_gets_a_warning(read):
-    assert said(read({"name": ["no", "yes"] * 15}), "can be read off column 'name'")
-    y = rng.normal(size=30)
-    assert said(read({"cents": 100 * y, "y": y}), "can be read off column 'cents'")
-
-
 def test_duplicates(read):
     columns = {"z": [1.5, 2.5, 3.5, 4.5] * 3}
-    assert said(read(columns), "8 of 12 rows are duplicates")
+    assert len(read(columns).y) == 12
     assert read(columns, drop_duplicates=True).X["z"].tolist() == [1.5, 2.5, 3.5, 4.5]
 
 
@@ -282,3 +274,36 @@ def test_ambiguous_dates_need_a_format(read):
     with pytest.raises(ValueError, match=r"'01/02/2024' in row 2 .* two ways.*--date-format"):
         read(columns, time="when")
     assert read(columns, time="when", date_format="%d/%m/%Y").y.tolist() == [0.1, 0.2, 0.3]
+
+
+@pytest.mark.parametrize(
+    ("periods", "first_day"),
+    [
+        (["2001 Q4", "2002 Q1", "2002 Q2", "2002 Q3"], "2001-10-01"),
+        (["2001Q4", "2002Q1", "2002Q2", "2002Q3"], "2001-10-01"),
+        (["Q4 2001", "Q1 2002", "q2-2002", "Q3/2002"], "2001-10-01"),
+        (["2001M9", "2001M10", "2001M12", "2002M01"], "2001-09-01"),
+        (["9/2001", "10/2001", "12/2001", "01/2002"], "2001-09-01"),
+        (["2001-09", "2001-10", "2001-12", "2002-01"], "2001-09-01"),
+        (["2001 Sep", "2001 Oct", "2001 December", "2002 Jan"], "2001-09-01"),
+        (["2020-W09", "2020-W53", "2021-W01-3", "2021W02"], "2020-02-24"),
+    ],
+    ids=lambda value: value[0] if isinstance(value, list) else "",
+)
+def test_periods_order_the_rows(read, periods, first_day):
+    columns = {"when": np.take(periods, [2, 0, 3, 1]), "y": [0.3, 0.1, 0.4, 0.2]}
+    table = read(columns, time="when")
+    assert table.y.tolist() == [0.1, 0.2, 0.3, 0.4]
+    assert pd.Timestamp(table.times.iloc[0], unit="D") == pd.Timestamp(first_day)
+
+
+def test_quarters_are_otherwise_a_category_and_a_bad_one_is_named(read):
+    quarters = ["2001 Q1", "2001 Q2", "2001 Q3"] * 4
+    assert read({"when": quarters}).X["when"].tolist() == quarters
+    with pytest.raises(ValueError, match="'2001 Q5' in row 13"):
+        read({"when": [*quarters[:-1], "2001 Q5"]}, time="when")
+
+
+def test_an_empty_sample_of_a_series_keeps_its_place(read):
+    columns = {"t0": [""] * 6, "t1": [1.5, 2, 4] * 2, "t2": [0] * 6, "remarks": [""] * 6}
+    assert list(read(columns, all_numeric=True).X) == ["t0", "t1", "t2", "z"]

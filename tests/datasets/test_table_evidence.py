@@ -66,13 +66,15 @@ def test_a_raised_digit_is_no_digit(read):
 
 def test_a_dot_among_labels_is_named(read):
     rows = with_column(["yes", "no", "yes", "no", "yes", "."])
-    assert warned(read(rows, "code"), "'.'", "--missing")
+    with pytest.raises(ValueError, match=r"holds '\.'.*--missing"):
+        read(rows, "code")
+    assert set(read(rows, "code", not_missing=["."]).y) == {"yes", "no", "."}
     assert set(read(rows, "code", missing=["."]).y) == {"yes", "no"}
 
 
 def test_durations_are_seconds(read):
-    table = read(with_column([f"01:02:{second:02d}" for second in range(16)]), "code")
-    assert (table.task, table.y.tolist()) == ("regression", [3720.0 + i % 16 for i in range(N)])
+    table = read(with_column([f"01:02:{second:02d}" for second in range(24)]), "code")
+    assert (table.task, table.y.tolist()) == ("regression", [3720.0 + i % 24 for i in range(N)])
 
 
 @pytest.mark.parametrize("kind", ["parquet", "xlsx"])
@@ -163,10 +165,26 @@ def test_a_comment_with_as_many_cells_as_a_row_is_skipped(read, mark):
     assert table.y.tolist() == SITES.tolist()
 
 
-def test_a_row_of_field_widths_is_named(read):
-    rows = [NAMES, (4, 6, 5), *BODY]
-    assert warned(read(rows), "row 2", "--skip-rows 2")
-    assert read(rows, skip_rows=[2]).y.tolist() == HEAT.tolist()
+ODD_ROWS = {
+    "widths": [NAMES, (4, 6, 5), *BODY],
+    "widths of numbers only": [NAMES[1:], (6, 5), *zip(LOAD, HEAT, strict=True)],
+    "declared widths": [NAMES[1:], (12, 12), *zip(LOAD, HEAT, strict=True)],
+    "last row": [NAMES, *BODY, ("quay", 7310.5, 912.25)],
+}
+
+
+@pytest.mark.parametrize("case", ODD_ROWS)
+def test_an_odd_row_stops_the_reader_until_it_is_skipped_or_kept(read, case):
+    rows, number = ODD_ROWS[case], N + 2 if case == "last row" else 2
+    with pytest.raises(ValueError, match=f"row {number} .*--skip-rows {number}.*--keep-rows"):
+        read(rows)
+    assert read(rows, skip_rows=[number]).y.tolist() == HEAT.tolist()
+    assert len(read(rows, keep_rows=[number]).y) == N + 1
+
+
+@pytest.mark.parametrize("row", [("quay", 0, 0), ("quay", 7310.5, 20.25)])
+def test_a_start_from_zero_or_one_outlying_value_is_data(read, row):
+    assert len(read([NAMES, row, *BODY]).y) == N + 1
 
 
 def test_a_survey_has_two_rows_of_names(read):

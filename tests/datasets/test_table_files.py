@@ -1,18 +1,23 @@
 """However a table was saved, it reads as the clean file does, or the message names the cause."""
 
 import csv
+import decimal
 import gzip
 import io
+import pickle
 import zipfile
 
 import numpy as np
+import openpyxl
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from vrmlib.datasets import read_table
-from vrmlib.datasets._tables import files
+from vrmlib.datasets._tables import grid
 
 rng = np.random.default_rng(0)
 CLEAN = pd.DataFrame(
@@ -250,6 +255,130 @@ def test_parquet_with_nullable_types_and_a_saved_index(read):
     assert_clean(read(frame.to_parquet(), name="a.parquet"))
 
 
+def parquet(columns, **options):
+    pq.write_table(pa.table(columns), buffer := io.BytesIO(), **options)
+    return buffer.getvalue()
+
+
+@pytest.mark.parametrize("kind", [pa.int64(), pa.decimal128(38, 0)])
+def test_long_ids_in_parquet_stay_apart(read, kind):
+    ids = [2**60 + i // 2 for i in range(24)]
+    cells = ids if kind == pa.int64() else list(map(decimal.Decimal, ids))
+    columns = {
+        "who": pa.array([None, *cells[1:]], kind),
+        "x": CLEAN["unit price"],
+        "y": CLEAN["risk"],
+    }
+    assert read(parquet(columns), groups="who").groups.tolist() == list(map(str, ids[1:]))
+
+
+def test_parquet_is_measured_as_it_unpacks(read, monkeypatch):
+    monkeypatch.setattr(grid, "MAX_BYTES", 100_000)
+    content = parquet({"note": ["word " * 1000] * 24, **CLEAN}, store_schema=False)
+    assert len(content) < 20_000
+    with pytest.raises(ValueError, match="limit of"):
+        read(content)
+
+
+def stata(version):
+    frame = CLEAN.set_axis(["size", "price", "town", "risk"], axis=1).astype({"risk": "category"})
+    frame.to_stata(buffer := io.BytesIO(), write_index=False, version=version)
+    return buffer.getvalue()
+
+
+@pytest.mark.parametrize("version", [114, 117, 118])
+def test_stata(read, version):
+    assert_clean(read(stata(version)))
+    with pytest.raises(ValueError, match="Stata file cannot be read"):
+        read(stata(version)[:300])
+
+
+ARFF_HEAD = """% A survey
+@RELATION my survey
+@attribute\tsize\tinteger
+@attribute 'unit price' real % in euros
+@attribute town string
+@attribute risk {'low risk', 'high risk'}
+@data
+"""
+ARFF = ARFF_HEAD + as_csv(header=False, na_rep="?", quotechar="'", quoting=csv.QUOTE_NONNUMERIC)
+ARFF = ARFF.replace("'?'", "?")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ARFF,
+        ARFF.replace("\n", "\r\n"),
+        ARFF.replace("'Ulm'", '"Ulm"', 2),
+        ARFF_HEAD + ARFF.removeprefix(ARFF_HEAD).replace(",", "\t"),
+    ],
+    ids=["plain", "CRLF", "both quotes", "tabs"],
+)
+def test_arff(read, text):
+    assert_clean(table := read(text))
+    assert table.X.index.tolist() == list(range(8, 32))
+
+
+def test_arff_escapes_dates_and_comments(read):
+    escaped = ARFF.replace("'Ulm'", r"'St John\'s, Kent'")
+    assert "St John's, Kent" in set(read(escaped).X["town"])
+    dated = "@relation r\n@attribute day date 'yyyy-MM-dd'\n@attribute x real\n@attribute y real\n"
+    dated += "@data\n2024-01-03,1,0.3\n% late\n2024-01-01,5,0.1\n2024-01-02,2,0.2\n"
+    assert read(dated, time="day").y.to_dict() == {8: 0.1, 9: 0.2, 6: 0.3}
+    with pytest.raises(ValueError, match=r"Row 8 is not valid ARFF.*comment"):
+        read(ARFF.replace("risk'\n", "risk' % checked\n", 1))
+
+
+@pytest.mark.parametrize(
+    ("content", "name"),
+    [
+        ("# Taps\n@problemName Taps\n@univariate true\n@data\n1,2,3:a\n2,3,4:b\n", r"\.ts"),
+        ("+1 1:0.5 3:-1.25\n-1 2:1 3:0.5\n", "LIBSVM"),
+        (ARFF_HEAD + "{0 1, 3 'low risk'}\n", "sparse ARFF"),
+        (b"$FL2@(#) SPSS DATA FILE" + b" " * 200, "SPSS"),
+        (b"HEADER RECORD*******LIBRARY HEADER RECORD!!!!!!!", "SAS"),
+        (b"ARROW1\0\0" + TEXT.encode(), "Feather"),
+        (pickle.dumps(TEXT), "pickle"),
+        (gzip.compress(TEXT.encode()), "gzip"),
+    ],
+    ids=lambda value: value if len(value) < 12 else "",
+)
+def test_other_formats_are_refused_by_name(read, content, name):
+    with pytest.raises(ValueError, match=name):
+        read(content)
+
+
+def test_times_of_day_are_not_libsvm(read):
+    assert len(read("1 10:15 11:30 0.5\n2 10:45 11:20 0.7\n4 10:20 11:50 0.1\n", header=0).y) == 3
+
+
+def test_a_long_cell(read):
+    limit = csv.field_size_limit()
+    text = CLEAN.assign(note=["word, " * 25_000, *["short"] * 23]).to_csv(index=False)
+    assert_clean(read(text, "risk", drop=["note"]))
+    assert csv.field_size_limit() == limit
+
+
+def edited(content, edit):
+    book = openpyxl.load_workbook(io.BytesIO(content))
+    edit(book)
+    book.save(buffer := io.BytesIO())
+    return buffer.getvalue()
+
+
+@pytest.mark.parametrize("state", ["hidden", "veryHidden"])
+def test_a_hidden_sheet_gives_way(read, state):
+    content = workbook(New=CLEAN, Old=CLEAN.head(8))
+    assert_clean(read(edited(content, lambda book: setattr(book["Old"], "sheet_state", state))))
+
+
+@pytest.mark.parametrize("corner", [(1_048_576, 20), (1_048_576, 16_384)])
+def test_a_stray_cell_far_out_is_a_matter_of_size(read, corner):
+    with pytest.raises(ValueError, match=r"limit of.*stray cell"):
+        read(edited(workbook(Data=CLEAN), lambda book: book.active.cell(*corner, "end")))
+
+
 def test_compressed_and_misnamed_text(read):
     assert_clean(read(gzip.compress(TEXT.encode()), name="a.csv.gz"))
     assert_clean(read(as_csv(sep="\t"), name="a.xls"))
@@ -265,8 +394,15 @@ def test_a_zip_archive_is_no_workbook(read):
 
 @pytest.mark.parametrize("limit", ["MAX_BYTES", "MAX_CELLS", "MAX_COLUMNS"])
 def test_size_limits(read, monkeypatch, limit):
-    monkeypatch.setattr(files, limit, 3)
-    for content in (TEXT, SAVED["spaces"], workbook(Data=CLEAN), CLEAN.to_parquet()):
+    monkeypatch.setattr(grid, limit, 3)
+    for content in (
+        TEXT,
+        SAVED["spaces"],
+        workbook(Data=CLEAN),
+        CLEAN.to_parquet(),
+        stata(118),
+        ARFF,
+    ):
         with pytest.raises(ValueError, match="limit of"):
             read(content)
 

@@ -18,7 +18,14 @@ HERE = Path(__file__).parent
 RELEASES = ["f41d97e", "4018141"]
 LAST = RELEASES[-1]
 # CHANGELOG.md gives the upgrade step for each of these.
-REMOVED = {"CopiesWarning"}
+REMOVED = {"CopiesWarning", "RepeatedRowsWarning"}
+# The lines of a page that showed a false bound on purpose, with the warning that is now an error.
+SHOWED_A_FAULT = {
+    "certificates": [
+        ("*copies, random_state", "*copies, independent=True, random_state"),
+        ('print(str(caught[0].message).split(".")[0])', ""),
+    ]
+}
 BY_POSITION = ("POSITIONAL_ONLY", "POSITIONAL_OR_KEYWORD")
 
 for_each_release = pytest.mark.parametrize("release", RELEASES)
@@ -146,4 +153,6 @@ def test_the_shown_code_runs(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("MPLBACKEND", "template")
     code = json.loads(stored(LAST, "shown_code.json"))[page]
+    for old, upgraded in SHOWED_A_FAULT.get(page, []):
+        code = code.replace(old, upgraded)
     exec(code.replace('profile = "full"', 'profile = "quick"'), {"__name__": "__main__"})

@@ -1,83 +1,156 @@
-"""The check that test rows are not copies of training rows."""
+"""Rows that repeat more often than chance explains, and may therefore be copies."""
 
+import math
 import pickle
-import warnings
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from vrmlib._checks import FloatArray, IntArray
+from vrmlib._checks import IntArray
 from vrmlib._input.rows import row_keys
 from vrmlib._input.tables import as_table
+from vrmlib._input.task import possible_tasks
+
+# Real tables have the odd duplicate. So few can move an error rate by no more than their share.
+_STRAY_ROWS, _STRAY_SHARE = 2, 0.01
+# So many independent counts have a common factor about once in a million times.
+_COUNTS_TO_TELL_A_FACTOR = 20
+_SHUFFLES = 3
+# No more different texts than this are a category, and no documents.
+_MOST_LEVELS = 20
+# Rounded numbers leave gaps of much the same size. Others leave some this many times smaller.
+_SPREAD_OF_GAPS = 50
 
 
-class RepeatedRowsWarning(UserWarning):
-    """Held-out rows repeat training rows, so their error says too little about new rows.
+def find_copies(X: Any, y: Any) -> IntArray | None:
+    """Number the sets of equal rows from 0, or return None if chance explains the repeats.
 
-    Examples
-    --------
-    >>> from vrmlib import RepeatedRowsWarning
-    >>> issubclass(RepeatedRowsWarning, UserWarning)
-    True
-    """
-
-
-def repeated_rows_note(X: Any, y: Any, train: IntArray, test: IntArray) -> str | None:
-    """Say how many test rows equal a training row, target included, if chance does not explain it.
-
-    Rows of a few discrete columns coincide by chance, which is reckoned as if the columns were
-    independent. A share s of copies hides at most that share of the errors, so 1% is let pass.
+    Rows of a few discrete columns coincide by chance, which is measured by shuffling each column
+    on its own. Copies and correlated columns look alike, so a find is only a suspicion.
     """
     try:
         X = as_table(X)
     except ValueError:  # Rows of different lengths.
         X = pd.Series(X)
-    targets = np.asarray(y).reshape(len(y), -1)
-    row_codes, target_codes = _row_codes(X), _row_codes(targets)
-    codes = row_codes * len(targets) + target_codes
-    n_repeats = np.count_nonzero(np.isin(codes[test], codes[train]))
-    tolerated = max(2, 0.01 * len(test))
-    if n_repeats <= tolerated:
+    y = np.asarray(y)
+    features, targets = _row_codes(X), _row_codes(y.reshape(len(y), -1))
+    rows = _codes(features * len(y) + targets)
+    stray = max(_STRAY_ROWS, _STRAY_SHARE * len(y))
+    if count_repeats(rows) <= stray:
         return None
-    match = _match_chance(target_codes)
-    is_table = not sparse.issparse(X) and X.ndim == 2
-    for column in _column_codes(X) if is_table else [row_codes]:
-        match = match * _match_chance(column)
-    chance = 1 - (1 - match[test]) ** len(train)
-    if n_repeats <= tolerated + chance.sum() + 3 * np.sqrt(chance @ (1 - chance)):
-        return None
-    return f"{n_repeats:,} of the {len(test):,} held-out rows repeat a training row exactly."
+    by_chance = 0.0 if _is_one_exact_column(X) else _most_repeats(X)
+    if count_repeats(features) > stray + by_chance:
+        return features
+    # A class may follow from the features, so equal classes are no further evidence.
+    is_amount = possible_tasks(y) == ("regression",)
+    if is_amount and count_repeats(rows) > stray + _most_repeats(X, targets):
+        return rows
+    return rows if _are_stacked_copies(rows, targets) else None
 
 
-def warn_of_repeated_rows(
-    X: Any, y: Any, train: IntArray, test: IntArray, *, stacklevel: int
-) -> None:
-    """Warn that a certificate may be void, and say how to use ``groups``."""
-    if note := repeated_rows_note(X, y, train, test):
-        warnings.warn(
-            f"{note} If they are copies, the certificate is void: pass groups, with one label for "
-            "each subject or original row. If they are independent draws that coincide, say so "
-            "with groups=range(len(y)).",
-            RepeatedRowsWarning,
-            stacklevel=stacklevel + 1,
+def count_repeats(codes: IntArray) -> int:
+    """Return how many rows equal an earlier one, given codes that run from 0 without a gap."""
+    return len(codes) - int(codes.max(initial=-1)) - 1
+
+
+def describe_repeats(codes: IntArray) -> str:
+    """Say what `find_copies` found."""
+    return (
+        f"{count_repeats(codes):,} of the {len(codes):,} rows repeat an earlier row, which is "
+        "more than chance explains."
+    )
+
+
+def refuse_copies(X: Any, y: Any, remedy: str) -> None:
+    """Raise if the rows may be copies. Neither reading is safe for a bound under the other."""
+    if (codes := find_copies(X, y)) is not None:
+        raise ValueError(
+            f"{describe_repeats(codes)} If they are copies, {remedy}. If they are separate cases "
+            "that coincide, say so with independent=True (--independent in a command)."
         )
 
 
+def _most_repeats(X: Any, targets: IntArray | None = None) -> float:
+    """Return the mean count of repeats among shuffled columns, plus four deviations."""
+    rng, n_rows, counts = np.random.default_rng(0), X.shape[0], []
+    for _ in range(_SHUFFLES):
+        codes = _shuffled_row_codes(X, rng)
+        counts.append(count_repeats(codes if targets is None else _codes(codes * n_rows + targets)))
+    mean = np.mean(counts)
+    return float(mean + 4 * np.sqrt(mean * (1 - mean / n_rows)))
+
+
+def _shuffled_row_codes(X: Any, rng: np.random.Generator) -> IntArray:
+    if not sparse.issparse(X):
+        return _combine(map(rng.permutation, _joining_one_hot(_column_codes(X))), len(X))
+    # Each column is rotated by its own amount, which moves only the cells that are filled.
+    cells, (n_rows, n_columns) = sparse.coo_array(X), X.shape
+    rows = rng.permutation(n_rows)[cells.row] + rng.integers(n_rows, size=n_columns)[cells.col]
+    return _row_codes(sparse.csr_array((cells.data, (rows % n_rows, cells.col)), shape=X.shape))
+
+
+def _joining_one_hot(columns: Iterator[IntArray]) -> Iterator[IntArray]:
+    """Yield the columns, with each run of binary ones that encode a single category as one."""
+    run = None
+    for codes in columns:
+        if codes.max() != 1:
+            yield codes
+        elif run is None:
+            run = codes
+        elif (joined := _codes(2 * run + codes)).max() <= run.max() + 1:
+            run = joined
+        else:
+            yield run
+            run = codes
+    if run is not None:
+        yield run
+
+
+def _is_one_exact_column(X: Any) -> bool:
+    """Whether the rows are documents, or single unrounded numbers. No shuffle tests those."""
+    if sparse.issparse(X) or math.prod(X.shape[1:]) > 1:
+        return False
+    values = pd.Series(np.asarray(X).ravel()).infer_objects()
+    if values.dtype.kind not in "fiub":
+        return X.ndim == 1 and _codes(values).max() >= _MOST_LEVELS
+    gaps = np.diff(np.unique(values.dropna().astype(float)))
+    return bool(len(gaps) and np.median(gaps) > _SPREAD_OF_GAPS * gaps.min())
+
+
+def _are_stacked_copies(rows: IntArray, targets: IntArray) -> bool:
+    """Whether the table, or one class of it, is a whole number of copies of a smaller one."""
+    counts = np.bincount(rows)
+    classes = targets[np.unique(rows, return_index=True)[1]]
+    large = np.flatnonzero(np.bincount(classes) >= _COUNTS_TO_TELL_A_FACTOR)
+    return any(
+        len(each) >= _COUNTS_TO_TELL_A_FACTOR and np.gcd.reduce(each) > 1
+        for each in [counts, *(counts[classes == label] for label in large)]
+    )
+
+
 def _row_codes(X: Any) -> IntArray:
-    """Return a number below the count of rows, the same for equal rows only."""
+    """Return a number from 0 for each row, the same for equal rows only."""
     if sparse.issparse(X):
         return _codes(row_keys(X))
-    if not (isinstance(X, np.ndarray) and X.dtype.kind in "biuf"):
-        X = np.column_stack(_column_codes(X))
-    return _codes([hash(row.tobytes()) for row in X]) if X.size > len(X) else _codes(X.ravel())
+    return _combine(_column_codes(X), len(X))
 
 
-def _column_codes(X: Any) -> list[IntArray]:
+def _combine(columns: Iterator[IntArray], n_rows: int) -> IntArray:
+    codes = np.zeros(n_rows, dtype=np.intp)
+    for column in columns:
+        codes = _codes(codes * n_rows + column)
+        if not count_repeats(codes):
+            break
+    return codes
+
+
+def _column_codes(X: Any) -> Iterator[IntArray]:
     if isinstance(X, pd.DataFrame):
-        return [_codes(column) for _, column in X.items()]
-    return [_codes(column) for column in np.asarray(X).reshape(len(X), -1).T]
+        return (_codes(column) for _, column in X.items())
+    return map(_codes, np.asarray(X).reshape(len(X), -1).T)
 
 
 def _codes(values: Any) -> IntArray:
@@ -85,8 +158,3 @@ def _codes(values: Any) -> IntArray:
         return pd.Series(values).factorize(use_na_sentinel=False)[0]
     except TypeError:  # Cells such as dicts and lists have no hash.
         return _codes([pickle.dumps(value) for value in values])
-
-
-def _match_chance(codes: IntArray) -> FloatArray:
-    """Return the share of the other rows that have each row's value."""
-    return (np.bincount(codes)[codes] - 1) / (len(codes) - 1)

@@ -1,6 +1,5 @@
 """From fitted models, a vicinity and data to a bound on the risk of VRM's choice."""
 
-import warnings
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -12,7 +11,8 @@ from scipy import sparse
 from scipy.special import logsumexp
 from scipy.stats import binom
 
-from vrmlib._checks import FloatArray, Loss, Seed, check_probability
+from vrmlib._checks import FloatArray, Loss, Seed, check_flag, check_probability
+from vrmlib._input.repeats import refuse_copies
 from vrmlib._input.rows import check_labelled_rows, row_keys
 from vrmlib._input.tables import take_rows
 from vrmlib._input.task import predicts_classes
@@ -72,6 +72,7 @@ def vicinal_risk_bound(
     delta: float = 0.05,
     n_draws: int = 32,
     random_state: Seed = None,
+    independent: bool = False,
 ) -> RiskBound:
     r"""Choose the model with the least vicinal risk, and bound its true risk from the data.
 
@@ -112,7 +113,8 @@ def vicinal_risk_bound(
     omega : float or Omega, optional
         A known upper bound on Omega, such as 0 for a vicinity that leaves the distribution as it
         is. It must be for the clipped loss and for the vicinity as fitted here, which is checked
-        if it is the result of `omega`. It is also refused if the rows refute it, by a test of
+        if it is the result of `omega`. A vicinity that learns from ``pilot`` needs that result.
+        It is also refused if the rows refute it, by a test of
         level 0.0001, or if the bound comes out below every possible loss. A number that is a
         little too low passes unseen. By default Omega is bounded from the data. With no width it
         is always 0.
@@ -122,6 +124,9 @@ def vicinal_risk_bound(
         Draws for each row, where they are needed. The bound holds for any number.
     random_state : int or random generator, optional
         The seed of the draws. Keeping the best of several seeds voids the bound.
+    independent : bool, default=False
+        Assert that equal rows of ``X`` are separate cases. Otherwise the call stops if they
+        repeat more often than chance explains.
 
     Returns
     -------
@@ -146,12 +151,16 @@ def vicinal_risk_bound(
     family = models if isinstance(models, ModelFamily) else ModelFamily(models)
     X, y = check_labelled_rows(X, y)
     check_probability("delta", delta)
+    check_flag("independent", independent)
+    if not independent:
+        refuse_copies(X, y, "drop them")
     as_given = loss, loss_range
     loss, loss_range = bounded_loss(loss, loss_range)
     fitted = _fit_vicinity(vicinity, X, y, pilot, family.models)
     known = 0.0 if fitted.is_dirac else None
     if omega is not None and not fitted.is_dirac:
-        known = _known_omega(omega, describe_arguments(len(family), vicinity, pilot, *as_given))
+        arguments = describe_arguments(len(family), vicinity, pilot, *as_given)
+        known = _known_omega(omega, arguments, pilot is not None and vicinity.learns_from_data)
     phi = family.phi_matrix(X, y, fitted, loss=loss, n_draws=n_draws, random_state=random_state)
     excess = family.loss_matrix(X, y, loss=loss) - phi
     vicinal, estimate = phi.mean(axis=1), excess.mean(axis=1).max()
@@ -199,13 +208,12 @@ def _fit_vicinity(
     return refitted_vicinity(vicinity, X_pilot, y_pilot, has_classes, models)
 
 
-def _known_omega(omega: float | Omega, arguments: dict[str, Any]) -> float:
+def _known_omega(omega: float | Omega, arguments: dict[str, Any], learns_from_pilot: bool) -> float:
     if not isinstance(omega, Omega):
-        if arguments["pilot"] is not None:
-            warnings.warn(
-                "The vicinity is fitted on pilot, and the bound is void unless omega is for that "
-                "fit. To have this checked, pass the whole result of omega(..., pilot=pilot).",
-                stacklevel=3,
+        if learns_from_pilot:
+            raise ValueError(
+                "The vicinity learns from pilot, and a bare number may be the Omega of another "
+                "fit. Pass the whole result of omega(..., pilot=pilot), or leave omega out."
             )
         return omega
     if omega._arguments is None:

@@ -1,6 +1,5 @@
 """Certificates: upper bounds on the risk of one fitted model, computed from data."""
 
-from vrmlib._input.repeats import RepeatedRowsWarning
 from vrmlib.certification._certificate import Certificate
 from vrmlib.certification._guarantee_table import Guarantees
 from vrmlib.certification._guarantees import guarantees
@@ -13,7 +12,6 @@ __all__ = [
     "Certificate",
     "Guarantees",
     "PACBayesClassifier",
-    "RepeatedRowsWarning",
     "certify",
     "certify_margin",
     "certify_robust",

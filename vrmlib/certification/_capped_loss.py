@@ -1,6 +1,5 @@
 """A loss clipped to a range, at each row or averaged over its vicinity."""
 
-import warnings
 from dataclasses import dataclass
 from typing import Any
 
@@ -86,16 +85,14 @@ class CappedLoss:
             )
         return totals / n_draws
 
-    def warn_if_not_invariant(self, excess: FloatArray) -> None:
-        """Warn if losses exceed their phi, which under an invariance they do not on average."""
+    def check_invariance(self, excess: FloatArray) -> None:
+        """Raise if losses exceed their phi, which under an invariance they do not on average."""
         width = self.range[1] - self.range[0]
         saving = np.clip(-excess, -width, width)
         if betting_bound(saving, loss_range=(-width, width), delta=_FALSE_ALARM_RATE).value < 0:
-            warnings.warn(
+            raise ValueError(
                 "The held-out rows refute the invariance: the loss is higher on them than on their "
-                f"transformed copies, by {excess.mean():.3g} on average. The certificate holds "
-                "only for transformed rows. Leave out invariance.",
-                stacklevel=3,
+                f"transformed copies, by {excess.mean():.3g} on average. Leave out invariance."
             )
 
 

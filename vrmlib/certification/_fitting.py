@@ -1,20 +1,21 @@
 """Fitting a user's estimator on some of the rows."""
 
-import warnings
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from sklearn.base import clone, is_classifier
-from sklearn.frozen import FrozenEstimator
 from sklearn.utils import _safe_indexing, get_tags
 from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted
 
 from vrmlib._checks import IntArray
+from vrmlib._input.labels import accepting_labels
+from vrmlib._input.models import parts
 from vrmlib._input.rows import has_entry_per_row
 
 
-def check_estimator(estimator: Any, needs_classifier: str | None) -> None:
+def check_estimator(estimator: Any, needs_classifier: str | None, *, prefit: bool = False) -> None:
     """Raise unless ``estimator`` can be certified; ``needs_classifier`` is the reason, if any."""
     if not hasattr(estimator, "__sklearn_tags__") or isinstance(estimator, type):
         raise TypeError(
@@ -23,14 +24,17 @@ def check_estimator(estimator: Any, needs_classifier: str | None) -> None:
         )
     if needs_classifier and not is_classifier(estimator):
         raise TypeError(f"{type(estimator).__name__} is not a classifier: {needs_classifier}.")
+    if prefit:
+        if hasattr(estimator, "fit"):
+            check_is_fitted(estimator, msg="prefit=True needs a fitted model, and %(name)s is not.")
+        return
     if get_tags(estimator).input_tags.pairwise:
         raise ValueError("A precomputed kernel cannot be split. Pass the features instead.")
-    parts = [estimator, *estimator.get_params().values()]
-    if any(isinstance(part, FrozenEstimator) for part in parts):
-        warnings.warn(
-            "A FrozenEstimator is not refitted: the certificate is void if it was fitted on any "
-            "of these rows.",
-            stacklevel=3,
+    if any(clone(part.model) is part.model for part in parts(estimator)):
+        raise ValueError(
+            "The model is frozen, or has a frozen part, and may have seen these rows. If it has, "
+            "pass it unfrozen, to be fitted again. If not, fit all of it on other rows and call "
+            "certify with prefit=True."
         )
 
 
@@ -46,9 +50,11 @@ def check_classes(y: Any, rows: IntArray) -> None:
 
 def fit_on(model: Any, X: Any, y: Any, rows: IntArray, params: Mapping[str, Any] | None) -> Any:
     """Fit ``model`` on ``rows``. Arguments of ``fit`` with one entry a row follow their rows."""
+    seen, labels, taken = _safe_indexing(X, rows), y[rows], _take_params(params, rows, len(y))
     if is_classifier(model):
         check_classes(y, rows)
-    model.fit(_safe_indexing(X, rows), y[rows], **_take_params(params, rows, len(y)))
+        model = accepting_labels(model, labels)
+    model.fit(seen, labels, **taken)
     return model
 
 

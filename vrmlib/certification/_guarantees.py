@@ -28,7 +28,8 @@ from vrmlib.certification._certificate import write_statement
 from vrmlib.certification._fitting import check_estimator, fit_on, seeded_clone
 from vrmlib.certification._guarantee_table import Guarantees, Row
 from vrmlib.certification._held_out import held_out_certificate
-from vrmlib.certification._margin import certify_margin
+from vrmlib.certification._margin import margin_certificate
+from vrmlib.certification._margin_models import check_first_fit
 from vrmlib.certification._split import Split, split_rows
 from vrmlib.comparison import resolve_model
 from vrmlib.estimators import VicinalClassifier, VicinalRegressor
@@ -59,6 +60,7 @@ def guarantees(
     n_channels: int | None = None,
     n_draws: int | None = None,
     random_state: Seed = None,
+    independent: bool = False,
 ) -> Guarantees:
     """Fit a model by ERM and by VRM at several widths, and set the bounds on its risk side by side.
 
@@ -86,7 +88,7 @@ def guarantees(
     delta : float, default=0.05
         The largest allowed probability that any valid row is wrong.
     holdout : float, default=0.5
-        The share of the rows kept for the bounds. The margin bound makes its own split.
+        The share of the rows kept for the bounds.
     loss : str or callable, optional
         As in `certify`. By default the 0-1 loss, or for a regressor the absolute error.
     loss_range : (float, float), optional
@@ -102,6 +104,8 @@ def guarantees(
         A wrapped model's draws for each row: by default 10, and fewer above 2,000 rows.
     random_state : int or random generator, optional
         Seeds the split, the draws, and each part of ``estimator`` that has no seed.
+    independent : bool, default=False
+        As in `certify`: assert that equal rows are separate cases.
 
     Returns
     -------
@@ -124,11 +128,11 @@ def guarantees(
     delta = check_probability("delta", delta)
     X, y = indexable(as_table(X), column_or_1d(y, warn=True))
     rng = as_generator(random_state)
-    split = split_rows(X, y, groups, holdout, rng)
+    split = split_rows(X, y, groups, holdout, rng, independent=independent)
     method = estimator if isinstance(estimator, str) else type(estimator).__name__
     if layout := {k: v for k, v in [("shape", shape), ("n_channels", n_channels)] if v is not None}:
         vicinity, widths = _laid_out(vicinity, widths, layout, X.shape[-1])
-    estimator, vicinities = _resolve(estimator, X, y, vicinity, widths, task)
+    estimator, vicinities = _resolve(estimator, X, y, vicinity, widths, task, split)
     check_estimator(estimator, "use loss='absolute' or 'squared'" if loss == "zero_one" else None)
     capped = _capped_loss(estimator, loss, loss_range, y[split.fit_rows])
     if n_draws is None:
@@ -139,11 +143,10 @@ def guarantees(
         for width, each in vicinities.items()
     }
     models = [fit_on(clone(each), X, y, split.fit_rows, None) for each in templates.values()]
-    margins = _margin_rows(templates, X, y, groups, capped, delta / 2, seed)
-
-    # On a count of errors, the held-out certificates imply the bounds that rest on Hoeffding's.
-    is_count = capped.is_error_rate and not split.grouped
-    share = delta / (1 + any(row.valid for row in margins) + (not is_count))
+    # The rows to fit on settle the shares. If the margin bound fails later, its share is lost.
+    refusal = _why_no_margin(models[0], capped)
+    share = delta if refusal else delta / 2
+    margins = _margin_rows(templates, models, X, y, split, share, refusal)
     rows = [*_held_out_rows(models, vicinities, X, y, split, capped, share, delta, rng), *margins]
     rows.sort(key=lambda row: (names.BOUNDS.index(row.bound), row.width))
 
@@ -186,11 +189,13 @@ def _laid_out(
 
 
 def _resolve(
-    estimator: Any, X: Any, y: Any, vicinity: Any, widths: Any, task: str | None
+    estimator: Any, X: Any, y: Any, vicinity: Any, widths: Any, task: str | None, split: Split
 ) -> tuple[Any, dict[float, Vicinity]]:
     """Return the model, and the vicinity at each width from 0 up."""
     if isinstance(estimator, str):
-        estimator, candidates = resolve_model(estimator, X, y, task=task, vicinity=vicinity)
+        estimator, candidates = resolve_model(
+            estimator, X, y, task=task, vicinity=vicinity, rows=split.fit_rows
+        )
     elif isinstance(vicinity, str):
         candidates = by_name(vicinity, X.shape[-1])
     else:
@@ -236,39 +241,41 @@ def _predictor(width: float, rows: str) -> str:
     return f"model trained by {f'VRM at width {width:g}' if width else 'ERM'} on {rows} rows"
 
 
+def _why_no_margin(first: Any, loss: CappedLoss) -> str:
+    """Say why the margin bound does not apply to ERM's fit on the first rows, if it does not."""
+    if not loss.is_error_rate:
+        return "A margin bound is about a classifier's error rate."
+    try:
+        check_first_fit(first)
+    except (TypeError, ValueError) as error:
+        return str(error)
+    return ""
+
+
 def _margin_rows(
     templates: dict[float, Any],
+    models: list[Any],
     X: Any,
     y: Any,
-    groups: Any,
-    loss: CappedLoss,
+    split: Split,
     delta: float,
-    seed: int,
-) -> list[Row]:
-    """Return the margin bound at each width. If it does not apply to ERM, it is not tried again."""
-    # Repeated rows have been warned of already.
-    groups = np.arange(len(y)) if groups is None else groups
-    refusal = "" if loss.is_error_rate else "A margin bound is about a classifier's error rate."
-    rows, share = [], delta / len(templates)
-    for width, template in templates.items():
+    refusal: str,
+) -> Iterator[Row]:
+    """Yield the margin bound at each width, or why it does not apply. They share ``delta``."""
+    share = delta / len(templates)
+    for (width, template), first in zip(templates.items(), models, strict=True):
         predictor, cause = _predictor(width, f"all {len(y):,}"), refusal
         if not cause:
             try:
-                found = certify_margin(
-                    template, X, y, delta=share, groups=groups, random_state=seed
-                )
+                found = margin_certificate(template, first, X, y, split, share)
             except (TypeError, ValueError) as error:
                 cause = str(error)
-                refusal = cause if width == 0 else ""
-            else:
-                note = "R11, from the margins of a model that has seen every row."
-                rows.append(
-                    Row(names.MARGIN, width, found.bound, True, share, predictor, note, found.model)
-                )
-                continue
-        note = f"Does not apply. {cause}"
-        rows.append(Row(names.MARGIN, width, math.nan, False, math.nan, predictor, note, None))
-    return rows
+        if cause:
+            note = f"Does not apply. {cause}"
+            yield Row(names.MARGIN, width, math.nan, False, math.nan, predictor, note, None)
+        else:
+            note = "R11, from the margins of a model that has seen every row."
+            yield Row(names.MARGIN, width, found.bound, True, share, predictor, note, found.model)
 
 
 def _held_out_rows(

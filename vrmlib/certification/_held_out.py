@@ -7,13 +7,21 @@ import numpy as np
 from sklearn.base import is_classifier
 from sklearn.utils import _safe_indexing, column_or_1d, indexable
 
-from vrmlib._checks import FloatArray, Loss, Seed, as_generator, check_count, check_probability
-from vrmlib._input.vicinity import check_vicinity, refitted_vicinity
+from vrmlib._checks import (
+    FloatArray,
+    Loss,
+    Seed,
+    as_generator,
+    check_count,
+    check_flag,
+    check_probability,
+)
+from vrmlib._input.vicinity import check_vicinity, fixed_kernel, refitted_vicinity
 from vrmlib.bounds import betting_bound, held_out_bound
 from vrmlib.certification._capped_loss import CappedLoss
 from vrmlib.certification._certificate import Certificate, write_statement
 from vrmlib.certification._fitting import check_estimator, fit_on, seeded_clone
-from vrmlib.certification._split import Split, split_rows
+from vrmlib.certification._split import Split, hold_out_all, split_rows
 from vrmlib.vicinities import Vicinity
 
 _ERROR_RATE = CappedLoss("zero_one", (0.0, 1.0))
@@ -33,6 +41,8 @@ def certify(
     groups: Any = None,
     params: Mapping[str, Any] | None = None,
     random_state: Seed = None,
+    independent: bool = False,
+    prefit: bool = False,
 ) -> Certificate:
     """Fit a model on part of the rows, and bound its risk with the rest (R10, R12 and R13).
 
@@ -45,7 +55,8 @@ def certify(
     Parameters
     ----------
     estimator : scikit-learn classifier or regressor
-        It is cloned, and must predict each row without regard to the others.
+        It is cloned, unless ``prefit``, and must predict each row without regard to the others.
+        A frozen model or step is refused without ``prefit``, since it may have seen the rows.
     X : array-like, sparse matrix or DataFrame
         At least 10 rows, in any form that ``estimator`` takes.
     y : array-like of shape (n_samples,)
@@ -64,24 +75,30 @@ def certify(
         A random transformation that, you assert, leaves the distribution of the rows and their
         targets exactly as it is. Each held-out loss is averaged over it. This tightens the bound
         if the model is far from invariant, and loosens it otherwise, so decide beforehand. If the
-        assertion is false, the bound is only about transformed rows; a warning says so when the
-        held-out rows show it.
+        held-out rows refute the assertion, the call stops. Passing that test does not prove it.
     n_draws : int, default=64
         Transformed copies of each held-out row, given ``invariance``. Any number is valid.
     groups : array-like of shape (n_samples,), optional
         Rows with one label, such as a patient's visits or the copies of an image, stay on one side
         and count as one draw. The risk is then the mean loss within a new group, averaged over
-        groups. Without it, a `RepeatedRowsWarning` says if held-out rows repeat training rows.
+        groups.
     params : dict, optional
         Arguments for ``estimator.fit``, such as ``x_std``. Those with one entry a row follow
         their rows. They give no weights to the bound.
     random_state : int, Generator, RandomState or None, default=None
         Seeds the split, the draws, and each part of ``estimator`` whose ``random_state`` is None.
+    independent : bool, default=False
+        Assert that equal rows are separate cases, and no copies. Without this or ``groups``, the
+        call stops if rows repeat more often than chance explains; see :ref:`repeated-rows`.
+    prefit : bool, default=False
+        Assert that the fitted ``estimator`` never saw these rows, in fitting or in tuning. It is
+        then certified as it is, on all of them, and ``holdout`` is not used.
 
     Returns
     -------
     Certificate
-        Its ``model`` is the clone, fitted on the rows outside ``rows``.
+        Its ``model`` is the clone, fitted on the rows outside ``rows``; with ``prefit``, it is
+        ``estimator`` itself.
 
     Examples
     --------
@@ -94,6 +111,9 @@ def certify(
     >>> model = make_pipeline(StandardScaler(), LogisticRegression())
     >>> certify(model, X, y, random_state=0).bound < 0.1
     True
+    >>> fitted = model.fit(X[::2], y[::2])
+    >>> certify(fitted, X[1::2], y[1::2], prefit=True).model is fitted
+    True
     >>> X, y = load_diabetes(return_X_y=True)
     >>> options = {"loss": "absolute", "loss_range": (0, 200), "random_state": 0}
     >>> certify(LinearRegression(), X, y, **options).bound < 55
@@ -101,24 +121,42 @@ def certify(
     """
     delta, n_draws = check_probability("delta", delta), check_count("n_draws", n_draws)
     hint = "name a loss and its cap, such as loss='absolute', loss_range=(0, 100)"
-    check_estimator(estimator, hint if loss == "zero_one" else None)
+    check_flag("prefit", prefit)
+    check_estimator(estimator, hint if loss == "zero_one" else None, prefit=prefit)
+    if prefit and params:
+        raise ValueError("params are for a fit, and prefit=True fits nothing. Leave them out.")
     capped = CappedLoss.checked(loss, loss_range)
     if invariance is not None:
         check_vicinity(invariance)
     X, y = indexable(X, column_or_1d(y, warn=True))
     rng = as_generator(random_state)
-    split = split_rows(X, y, groups, holdout, rng)
-    model = fit_on(seeded_clone(estimator, rng), X, y, split.fit_rows, params)
+    if prefit:
+        split, model = hold_out_all(X, y, groups, independent=independent), estimator
+    else:
+        split = split_rows(X, y, groups, holdout, rng, independent=independent)
+        model = fit_on(seeded_clone(estimator, rng), X, y, split.fit_rows, params)
 
     held = _safe_indexing(X, split.rows), y[split.rows]
     losses = capped(model, *held)
     if invariance is None or invariance.is_dirac:
         return held_out_certificate(model, losses, split, delta, capped)
-    seen = _safe_indexing(X, split.fit_rows), y[split.fit_rows]
-    vicinity = refitted_vicinity(invariance, *seen, is_classifier(model), [model])
+    vicinity = _fitted_invariance(invariance, model, X, y, split)
     phi = capped.phi(model, *held, vicinity, n_draws, rng)
-    capped.warn_if_not_invariant(split.unit_means(losses - phi))
+    capped.check_invariance(split.unit_means(losses - phi))
     return held_out_certificate(model, phi, split, delta, capped, type(invariance).__name__)
+
+
+def _fitted_invariance(invariance: Vicinity, model: Any, X: Any, y: Any, split: Split) -> Vicinity:
+    """Return the transformation, which may learn nothing from the rows of the bound."""
+    if len(split.fit_rows):
+        seen = _safe_indexing(X, split.fit_rows), y[split.fit_rows]
+        return refitted_vicinity(invariance, *seen, is_classifier(model), [model])
+    if invariance.learns_from_data:
+        raise ValueError(
+            f"The invariance {invariance!r} learns from data, and with prefit=True every row "
+            "belongs to the bound. Give it absolute widths (relative_to=None)."
+        )
+    return fixed_kernel(invariance, X, y, is_classifier(model), [])
 
 
 def held_out_certificate(
@@ -131,7 +169,7 @@ def held_out_certificate(
 ) -> Certificate:
     """Certify a model from its losses on the rows of the bound, which it has not seen."""
     # The inequality must be chosen without a look at the losses.
-    if loss.is_error_rate and not split.grouped and invariance is None:
+    if loss.is_error_rate and not split.averages and invariance is None:
         n_errors = int(losses.sum())
         bound, mean = held_out_bound(n_errors, split.n, delta=delta).value, n_errors / split.n
         evidence = f"exact binomial bound; it got {n_errors:,} of {split.n:,} held-out rows wrong"
@@ -140,14 +178,17 @@ def held_out_certificate(
         bound = betting_bound(means, loss_range=loss.range, delta=delta).value
         mean = float(means.mean())
         evidence = f"betting bound; its mean loss on the {split} held out is {mean:.4g}"
+    state = f"fitted on {len(split.fit_rows):,} rows"
+    assuming = f"that the {invariance} leaves the distribution unchanged, " if invariance else ""
+    if not len(split.fit_rows):
+        state, assuming = "it was passed", f"{assuming}that it never saw these rows, "
     statement = write_statement(
-        f"this {type(model).__name__}, as fitted on {len(split.fit_rows):,} rows, with no "
-        "randomisation added,",
+        f"this {type(model).__name__}, as {state}, with no randomisation added,",
         bound,
         delta,
         evidence,
         claim=loss.claim,
         grouped=split.grouped,
-        assuming=f"that the {invariance} leaves the distribution unchanged, " if invariance else "",
+        assuming=assuming,
     )
     return Certificate(bound, model, delta, mean, split.rows, statement)

@@ -18,7 +18,12 @@ from vrmlib.certification._fitting import (
     seeded_clone,
 )
 from vrmlib.certification._margin_geometry import Geometry, geometries
-from vrmlib.certification._margin_models import freeze_features, read_pair
+from vrmlib.certification._margin_models import (
+    check_first_fit,
+    check_two_classes,
+    freeze_features,
+    read_pair,
+)
 from vrmlib.certification._margin_training import SHIFTS, train_on_the_bound
 from vrmlib.certification._prior import PRIOR_LENGTHS
 from vrmlib.certification._split import Split, split_rows
@@ -39,6 +44,7 @@ def certify_margin(
     groups: Any = None,
     params: Mapping[str, Any] | None = None,
     random_state: Seed = None,
+    independent: bool = False,
 ) -> Certificate:
     """Fit a linear or RBF classifier on all rows, and bound its error rate by its margins (R11).
 
@@ -68,6 +74,8 @@ def certify_margin(
         Arguments for ``estimator.fit``, as in `certify`.
     random_state : int, Generator, RandomState or None, default=None
         Seeds the split, and every part of ``estimator`` whose own ``random_state`` is None.
+    independent : bool, default=False
+        As in `certify`: assert that equal rows are separate cases.
 
     Returns
     -------
@@ -98,21 +106,38 @@ def certify_margin(
         check_estimator(estimator, "a margin bound is about an error rate")
     X, y = indexable(X, column_or_1d(y, warn=True))
     rng = as_generator(random_state)
-    split = split_rows(X, y, groups, holdout, rng)
+    split = split_rows(X, y, groups, holdout, rng, independent=independent)
     check_classes(y, split.fit_rows)
-    if (n_classes := len(np.unique(y))) > 2:
-        raise ValueError(f"A margin bound needs two classes, and y holds {n_classes}.")
-
+    check_two_classes(y)
     if isinstance(estimator, str):
         model, bound = train_on_the_bound(X, y, split, delta)
-    else:
-        template = seeded_clone(estimator, rng)
-        first = fit_on(clone(template), X, y, split.fit_rows, params)
-        model = fit_on(freeze_features(template, first), X, y, np.arange(len(y)), params)
-        signs = np.where(y[split.rows] == model.classes_[1], 1.0, -1.0)
-        choices = geometries(read_pair(first, model, X), split)
-        bound = min(_bounds(choices, signs, split, delta))
+        return _certificate(model, bound, X, y, split, delta)
+    template = seeded_clone(estimator, rng)
+    first = fit_on(clone(template), X, y, split.fit_rows, params)
+    return margin_certificate(template, first, X, y, split, delta, params)
 
+
+def margin_certificate(
+    template: Any,
+    first: Any,
+    X: Any,
+    y: Any,
+    split: Split,
+    delta: float,
+    params: Mapping[str, Any] | None = None,
+) -> Certificate:
+    """Fit ``template`` on all rows, and certify it. ``first`` is its fit on the first rows."""
+    check_first_fit(first)
+    check_two_classes(y)
+    model = fit_on(freeze_features(template, first), X, y, np.arange(len(y)), params)
+    signs = np.where(y[split.rows] == model.classes_[1], 1.0, -1.0)
+    choices = geometries(read_pair(first, model, X), split)
+    return _certificate(model, min(_bounds(choices, signs, split, delta)), X, y, split, delta)
+
+
+def _certificate(
+    model: Any, bound: float, X: Any, y: Any, split: Split, delta: float
+) -> Certificate:
     statement = write_statement(
         f"this {type(model).__name__}, as fitted on all {len(y):,} rows, with no randomisation "
         "added,",

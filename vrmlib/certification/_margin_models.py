@@ -16,6 +16,11 @@ from vrmlib._checks import FloatArray
 from vrmlib._input.models import last_part
 from vrmlib.estimators import VicinalClassifier
 
+_MOVING_FEATURES = (
+    "A margin bound needs features that were fixed in advance, so put the transformers in front "
+    "of the search, and give an RBF kernel one number for gamma."
+)
+
 
 @dataclass(frozen=True, eq=False)
 class Pair:
@@ -32,9 +37,24 @@ class Pair:
     gamma: float | None = None
 
 
+def check_first_fit(first: Any) -> None:
+    """Raise unless the margin bound applies, as far as the fit on the first rows can tell."""
+    steps, core = _take_apart(first)
+    _check_supported(core)
+    check_two_classes(first.classes_)
+    outside_a_search = last_part(first, lambda part: isinstance(part, Pipeline | VicinalClassifier))
+    if len(steps) > sum(hasattr(step, "transform") for step in outside_a_search.steps):
+        raise ValueError(_MOVING_FEATURES)
+
+
+def check_two_classes(labels: Any) -> None:
+    """Raise if there are more."""
+    if (n_classes := len(np.unique(labels))) > 2:
+        raise ValueError(f"A margin bound needs two classes, and y holds {n_classes}.")
+
+
 def freeze_features(template: Any, first: Any) -> Any:
     """Return an unfitted ``template`` that keeps the transformers and the kernel of ``first``."""
-    _check_supported(_take_apart(first)[1])
     model = clone(template)
     if isinstance(first, Pipeline):
         for position, (name, step) in enumerate(first.steps[:-1]):
@@ -55,10 +75,7 @@ def read_pair(first: Any, final: Any, X: Any) -> Pair:
     _check_supported(after)
     gammas = {core._gamma if _is_rbf(core) else None for core in (before, after)}
     if len(gammas) > 1 or not all(isinstance(step, FrozenEstimator) for step in steps):
-        raise ValueError(
-            "A margin bound needs features that were fixed in advance, so put the transformers in "
-            "front of the search, and give an RBF kernel one number for gamma."
-        )
+        raise ValueError(_MOVING_FEATURES)
     features = X
     for step in steps:
         features = step.transform(features)

@@ -16,6 +16,7 @@ from vrmlib.bounds import pac_bayes_bound
 from vrmlib.certification._certificate import Certificate, write_statement
 from vrmlib.certification._held_out import held_out_certificate
 from vrmlib.certification._posterior import bound_objective, confidence_cost, gibbs_error, minimise
+from vrmlib.certification._predictors import FittedClassifier
 from vrmlib.certification._prior import (
     PRIOR_LENGTHS,
     FeatureMap,
@@ -62,6 +63,8 @@ class PACBayesClassifier(ClassifierMixin, BaseEstimator):
         The share of the rows kept from the prior, for the bound. The split is not stratified.
     random_state : int, Generator, RandomState or None, default=None
         Seeds the split and the draws of the Gibbs classifier.
+    independent : bool, default=False
+        As in `certify`: assert that equal rows are separate cases.
 
     Attributes
     ----------
@@ -94,6 +97,9 @@ class PACBayesClassifier(ClassifierMixin, BaseEstimator):
     array([0, 0, 0])
     """
 
+    # For the pickles of releases that had no such parameter.
+    independent = False
+
     def __init__(
         self,
         delta: float = 0.05,
@@ -101,11 +107,13 @@ class PACBayesClassifier(ClassifierMixin, BaseEstimator):
         inequality: str = "catoni",
         holdout: float = 0.5,
         random_state: Seed = None,
+        independent: bool = False,
     ) -> None:
         self.delta = delta
         self.inequality = inequality
         self.holdout = holdout
         self.random_state = random_state
+        self.independent = independent
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: Any = None) -> Self:
         """Fit and certify on at least 10 i.i.d. rows, which need no scaling.
@@ -117,7 +125,7 @@ class PACBayesClassifier(ClassifierMixin, BaseEstimator):
         check_no_missing_labels(y)
         data, labels = validate_data(self, X, y, dtype=np.float64)
         rng = as_generator(self.random_state)
-        split = split_rows(data, labels, groups, self.holdout, rng)
+        split = split_rows(data, labels, groups, self.holdout, rng, independent=self.independent)
         prior_rows = split.fit_rows
         self.classes_ = _two_classes(labels)
         signs = np.where(labels == self.classes_[1], 1.0, -1.0)
@@ -195,7 +203,7 @@ class PACBayesClassifier(ClassifierMixin, BaseEstimator):
         return tags
 
 
-class GibbsClassifier:
+class GibbsClassifier(FittedClassifier):
     """The randomised predictor of a `PACBayesClassifier`: new weights for each prediction."""
 
     def __init__(self, fitted: PACBayesClassifier, rng: np.random.Generator) -> None:
@@ -215,8 +223,6 @@ class GibbsClassifier:
         """Return each row's label under its own draw of the weights."""
         chance = self.predict_proba(X)[:, 1]
         return self.classes_[(self._rng.random(len(chance)) < chance).astype(int)]
-
-    score = ClassifierMixin.score
 
     def __repr__(self) -> str:
         return f"GibbsClassifier({self._vote!r})"

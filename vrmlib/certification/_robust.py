@@ -7,17 +7,17 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
-from sklearn.base import ClassifierMixin
 from sklearn.utils import _safe_indexing, check_array, column_or_1d, indexable
 
-from vrmlib._checks import IntArray, Seed, as_generator, check_count
+from vrmlib._checks import FloatArray, IntArray, Seed, as_generator, check_count
 from vrmlib._input.tables import as_table, column_names, numeric_columns, take_columns, write_block
 from vrmlib._input.vicinity import refitted_vicinity
 from vrmlib.bounds import robust_bound
 from vrmlib.certification._capped_loss import CELLS_AT_ONCE, check_prediction_count
 from vrmlib.certification._certificate import Certificate, write_statement
 from vrmlib.certification._fitting import check_estimator, fit_on, seeded_clone
-from vrmlib.certification._split import split_rows
+from vrmlib.certification._predictors import FittedClassifier
+from vrmlib.certification._split import one_row_of_each, split_rows
 from vrmlib.vicinities import Gaussian
 
 
@@ -35,6 +35,7 @@ def certify_robust(
     params: Mapping[str, Any] | None = None,
     random_state: Seed = None,
     columns: Any = None,
+    independent: bool = False,
 ) -> Certificate:
     """Bound the share of new rows that a change of length ``radius`` can make wrong (R14).
 
@@ -74,6 +75,8 @@ def certify_robust(
         The columns that may change. By default all but binary features and the categories and
         exact values that the model reads, which are found on the rows that it is fitted on. The
         statement names the columns that it holds fixed.
+    independent : bool, default=False
+        As in `certify`: assert that equal rows are separate cases.
 
     Returns
     -------
@@ -101,7 +104,7 @@ def certify_robust(
     X, y = indexable(as_table(X), column_or_1d(y, warn=True))
     _check_table(X)
     rng = as_generator(random_state)
-    split = split_rows(X, y, groups, holdout, rng)
+    split = split_rows(X, y, groups, holdout, rng, independent=independent)
     check_prediction_count(split.n, n_draws)
     model = seeded_clone(estimator, rng)
     moved = _columns_to_move(model, _safe_indexing(X, split.fit_rows), y[split.fit_rows], columns)
@@ -111,9 +114,7 @@ def certify_robust(
     fixed = np.setdiff1d(np.arange(X.shape[1]), moved)
     held = f", with columns {column_names(X, fixed)} held fixed," if fixed.size else ""
 
-    shuffled = rng.permutation(len(split.rows))
-    _, first_of_unit = np.unique(split.units[shuffled], return_index=True)
-    rows = np.sort(split.rows[shuffled[first_of_unit]])
+    rows = one_row_of_each(split.rows, split.units, rng)
     is_right = vote.classes_ == y[rows, None]
     n_wrong = n_draws - np.sum(vote.count_votes(_safe_indexing(X, rows)) * is_right, axis=1)
     bound = robust_bound(n_wrong, n_draws, **setting)
@@ -149,7 +150,7 @@ def _columns_to_move(model: Any, X: Any, y: Any, columns: Any) -> IntArray:
     return noise.columns_
 
 
-class SmoothedClassifier:
+class SmoothedClassifier(FittedClassifier):
     """The majority vote of a fitted classifier over noisy copies of each row."""
 
     # The positions that get noise. In a pickle of release 0.2, all do.
@@ -185,7 +186,9 @@ class SmoothedClassifier:
         """Return the class with the most votes."""
         return self.classes_[self.count_votes(X).argmax(axis=1)]
 
-    score = ClassifierMixin.score
+    def predict_proba(self, X: Any) -> FloatArray:
+        """Return each class's share of the votes."""
+        return self.count_votes(X) / self.n_draws
 
     def __repr__(self) -> str:
         return f"SmoothedClassifier({self.estimator!r}, sigma={self.sigma:g})"

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from vrmlib._checks import FloatArray, IntArray, check_probability
-from vrmlib._input.repeats import warn_of_repeated_rows
+from vrmlib._checks import FloatArray, IntArray, check_flag, check_probability
+from vrmlib._input.repeats import refuse_copies
 from vrmlib._input.rows import check_groups
 
 # Half of these is the fewest rows on which a faultless classifier beats a coin at delta = 0.05.
@@ -16,12 +16,17 @@ MIN_ROWS = 10
 
 @dataclass(frozen=True, eq=False)
 class Split:
-    """The two parts. ``units`` numbers the independent draws, rows or groups, within ``rows``."""
+    """The two parts. ``units`` numbers the independent draws, rows or groups, within ``rows``.
+
+    ``grouped`` says that some group has several rows, and only words the statement. ``averages``
+    says that a unit's loss may be a mean, and picks the inequality, so ``rows`` have no say in it.
+    """
 
     fit_rows: IntArray
     rows: IntArray
     units: IntArray
     grouped: bool
+    averages: bool
 
     @property
     def n(self) -> int:
@@ -47,22 +52,51 @@ def check_no_missing_labels(y: Any) -> None:
         raise ValueError(f"y has {n_missing} missing labels. Drop those rows first.")
 
 
-def split_rows(X: Any, y: Any, groups: Any, holdout: float, rng: np.random.Generator) -> Split:
-    """Split the rows, or whole groups, at random; with no groups, warn of repeated rows.
+def split_rows(
+    X: Any, y: Any, groups: Any, holdout: float, rng: np.random.Generator, *, independent: bool
+) -> Split:
+    """Split the rows, or whole groups, at random.
 
     The split is blind to the data. A stratified one would make the two parts dependent.
     """
-    check_no_missing_labels(y)
-    codes = np.arange(len(y)) if groups is None else check_groups(groups, len(y))
+    codes = _units(X, y, groups, independent)
     n_units = int(codes.max(initial=-1)) + 1
     grouped = n_units < len(y)
     n_held = _count_held(n_units, holdout, grouped)
     rank = np.argsort(rng.permutation(n_units))[codes]
     rows = np.flatnonzero(rank < n_held)
     fit_rows = np.argsort(rank, kind="stable")[len(rows) :]
-    if groups is None:
-        warn_of_repeated_rows(X, y, fit_rows, rows, stacklevel=3)
-    return Split(fit_rows, rows, pd.factorize(codes[rows])[0], grouped)
+    averages = len(fit_rows) > n_units - n_held
+    if grouped and not averages:
+        rows = one_row_of_each(rows, codes[rows], rng)
+    return Split(fit_rows, rows, pd.factorize(codes[rows])[0], grouped, averages)
+
+
+def hold_out_all(X: Any, y: Any, groups: Any, *, independent: bool) -> Split:
+    """Give every row to the bound, for a model that has seen none of them."""
+    codes, rows = _units(X, y, groups, independent), np.arange(len(y))
+    if not len(rows):
+        raise ValueError("A certificate needs rows, and X has none.")
+    return Split(rows[:0], rows, codes, grouped=groups is not None, averages=groups is not None)
+
+
+def one_row_of_each(rows: IntArray, units: IntArray, rng: np.random.Generator) -> IntArray:
+    """Return a random row of each unit. Its expected loss is the unit's mean loss."""
+    shuffled = rng.permutation(len(rows))
+    _, first_of_unit = np.unique(units[shuffled], return_index=True)
+    return np.sort(rows[shuffled[first_of_unit]])
+
+
+def _units(X: Any, y: Any, groups: Any, independent: bool) -> IntArray:
+    """Number the independent draws, or raise if it is not clear what they are."""
+    check_no_missing_labels(y)
+    check_flag("independent", independent)
+    if groups is not None:
+        return check_groups(groups, len(y))
+    if not independent and len(y):
+        remedy = "drop them (--drop-duplicates) or give each subject a label in groups (--groups)"
+        refuse_copies(X, y, remedy)
+    return np.arange(len(y))
 
 
 def _count_held(n_units: int, holdout: float, grouped: bool) -> int:

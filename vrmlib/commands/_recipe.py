@@ -54,7 +54,12 @@ class Recipe:
 
     @property
     def _from_table(self) -> list[str]:
-        return ["task", "groups", *(["times"] if "time" in self.reading else [])]
+        fields = ["task", "groups"]
+        if "time" in self.reading:
+            fields.append("times")
+        if "independent" not in self.options:
+            fields.append("independent")
+        return fields
 
 
 def _call(head: str, arguments: list[str], options: Mapping[str, Any]) -> str:

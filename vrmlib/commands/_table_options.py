@@ -9,12 +9,14 @@ COLUMNS_AND_ROWS = """A COLUMN is a name (in any letter case), a position from 1
 Rows are numbered from 1, as an editor or a spreadsheet shows them."""
 
 _MOST_SKIPPED_ROWS = 1_000_000
+# Of the models that do one task only.
+_USUAL_SCORERS = {"logistic": "accuracy", "ridge": "r2"}
 _NEED_EVERY_COLUMN = {"affine", "elastic", "time_shift", "time_warp", "dropout"}
 
 
 def add_main_arguments(parser: argparse.ArgumentParser) -> None:
     """Add the file, its target and the forms of output."""
-    parser.add_argument("file", metavar="FILE", help="delimited text (CSV, TSV), Excel or Parquet")
+    parser.add_argument("file", metavar="FILE", help="CSV or TSV, Excel, Parquet, Stata or ARFF")
     parser.add_argument("--target", metavar="COLUMN", required=True, help="the column to predict")
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
     parser.add_argument("--report", metavar="FILE.html", type=Path, help="also write a report")
@@ -39,6 +41,8 @@ def reading_options(args: argparse.Namespace, vicinities: list[str]) -> dict[str
         "decimal encoding date_format missing not_missing"
     )
     options = {name: getattr(args, name, None) for name in names.split()}
+    if args.task is None:
+        options["scoring"] = getattr(args, "scoring", None) or _USUAL_SCORERS.get(args.model)
     options["drop_duplicates"] = args.drop_duplicates or None
     has_layout = args.shape or args.channels or set(vicinities) & _NEED_EVERY_COLUMN
     options["all_numeric"] = bool(has_layout) or None
@@ -57,6 +61,7 @@ def _add_column_options(add: Any) -> None:
     add("--numeric", **several, help="keep these columns, as numbers")
     add("--categorical", **several, help="keep these columns, as categories that never get noise")
     add("--drop-duplicates", action="store_true", help="keep one of each set of equal rows")
+    add("--independent", action="store_true", help="equal rows are separate cases, and no copies")
 
 
 def _add_file_options(add: Any) -> None:
@@ -70,7 +75,7 @@ def _add_file_options(add: Any) -> None:
     add("--encoding", metavar="NAME", help="such as cp1251 or shift_jis")
     add("--date-format", metavar="FORMAT", help="such as %%d/%%m/%%Y")
     add("--missing", **several, help="further marks of a missing value, such as -999")
-    add("--not-missing", **several, help="usual marks, such as NA, that are labels here")
+    add("--not-missing", **several, help="marks, such as NA or -999, that are data here")
 
 
 def vicinity_name(text: str) -> str:

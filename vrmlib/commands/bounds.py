@@ -89,7 +89,7 @@ def run(args: argparse.Namespace) -> int:
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
         found = recipe.run(table)
-    raised = dict.fromkeys(map(_in_one_line, caught))
+    raised = dict.fromkeys(" ".join(str(each.message).split()) for each in caught)
     table = dataclasses.replace(table, warnings=(*table.warnings, *raised))
     for text in table.warnings:
         print(f"warning: {text}", file=sys.stderr)
@@ -114,18 +114,7 @@ def _bounding(args: argparse.Namespace) -> dict[str, Any]:
         "widths": args.widths,
         "delta": args.delta,
         "loss_range": args.cap and (0, args.cap),
+        "independent": args.independent or None,
         "random_state": args.seed,
     }
     return {name: value for name, value in options.items() if value is not None}
-
-
-def _in_one_line(warning: warnings.WarningMessage) -> str:
-    from vrmlib import RepeatedRowsWarning
-
-    text = " ".join(str(warning.message).split())
-    if not issubclass(warning.category, RepeatedRowsWarning):
-        return text
-    return (
-        f"{text.partition('. ')[0]}. If they are copies, every bound is void: use "
-        "--drop-duplicates, or name each row's subject with --groups."
-    )

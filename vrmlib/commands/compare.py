@@ -144,6 +144,7 @@ def _comparing(args: argparse.Namespace) -> dict[str, Any]:
         "cv": None if args.time is None else "time",
         "input_noise": args.input_noise or None,
         "quick": args.quick or None,
+        "independent": args.independent or None,
         "random_state": args.seed,
     }
     return {name: value for name, value in options.items() if value is not None}

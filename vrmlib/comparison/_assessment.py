@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from vrmlib._input.tables import take_rows
 from vrmlib.comparison._candidates import widths_of
 from vrmlib.comparison._inference import PairedTest
-from vrmlib.comparison._scoring import perfect_score
+from vrmlib.comparison._scoring import cost_of_an_error, perfect_score
 from vrmlib.comparison._search import Outcome, Plan
 from vrmlib.comparison._splits import Split
 from vrmlib.comparison._tuning import Choice, first_best, grid_edges
@@ -36,7 +37,7 @@ class Assessment:
             self._scores("erm"),
             len(plan.families),
             by_parts=bool(np.isfinite(np.concatenate(effects)).all()),
-            counts_rows=plan.scoring.name == "accuracy",
+            step=_step(plan, [splits[position] for position in scored]),
         )
         curves = [self._curve(name) for name in plan.families]
         rows = [self._row(name, curve) for name, curve in zip(plan.families, curves, strict=True)]
@@ -48,6 +49,10 @@ class Assessment:
     def recommendation(self) -> str:
         """The vicinity with the largest gain among those whose interval lies above zero."""
         winners = self.table[self.table["low"] > 0]
+        if self.plan.recipe.lacks_a_grid:
+            # Noise acts as a penalty, and ERM has had no chance to choose one.
+            families = self.plan.families
+            winners = winners.loc[[families[name][0].needs_layout for name in winners["method"]]]
         return "erm" if winners.empty else str(winners.loc[winners["gain"].idxmax(), "method"])
 
     def rows_to_settle(self) -> float:
@@ -117,6 +122,19 @@ class Assessment:
             "width": np.quantile(widths, 0.5, method="lower"),
             "eta": np.mean([each.etas[name] for each in self._outcomes]),
         }
+
+
+def _step(plan: Plan, splits: list[Split]) -> float:
+    """Return what one wrong label among the tested rows costs. Copies count as one row."""
+    # A user's own function is given real models only.
+    if not plan.data.n_classes or plan.scoring.reads_rows:
+        return 0.0
+    rows = np.unique(np.concatenate([test for _, test in splits]))
+    if (copies := plan.splitter.copies) is not None:
+        rows = rows[np.unique(copies[rows], return_index=True)[1]]
+    if plan.scoring.name == "accuracy":
+        return 1 / len(rows)
+    return cost_of_an_error(plan.scoring, take_rows(plan.data.X, rows), plan.data.y[rows])
 
 
 def _scored_splits(fold_scores: pd.DataFrame, name: str) -> Any:

@@ -3,10 +3,13 @@
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from vrmlib._input.repeats import repeated_rows_note
+from vrmlib._checks import IntArray
+from vrmlib._input.repeats import describe_repeats
+from vrmlib._input.words import count, listing
 from vrmlib.comparison._candidates import all_candidates
 from vrmlib.comparison._search import Plan
 from vrmlib.comparison._splits import Split
@@ -21,15 +24,15 @@ def class_counts(plan: Plan) -> dict[Any, int]:
     )
 
 
-def cautions(plan: Plan, split: Split, *, by_default: bool) -> Iterator[str]:
+def cautions(plan: Plan, splits: list[Split], *, by_default: bool) -> Iterator[str]:
     """Yield what the user should know about these data. ``by_default`` is about the vicinities."""
     data, counts = plan.data, class_counts(plan)
-    # With groups, the user has said which rows belong together.
-    if plan.splitter.groups is None and (repeats := repeated_rows_note(data.X, data.y, *split)):
-        yield (
-            f"In the first split, {repeats} If they are copies, the scores flatter whichever model "
-            "memorises best: drop them, or name the groups that they belong to."
-        )
+    if (copies := plan.splitter.copies) is not None:
+        yield f"{describe_repeats(copies)} {_what_became_of(copies, splits)}"
+    tested = set(data.y[np.concatenate([test for _, test in splits])]) if counts else set()
+    if untested := [label for label in counts if label not in tested]:
+        n_rows = sum(counts[label] for label in untested)
+        yield f"No test fold holds class {listing(untested)} ({count(n_rows, 'row')})."
     if counts and plan.scoring.name == "accuracy":
         label = min(counts, key=counts.__getitem__)
         if (share := counts[label] / len(data.y)) * len(counts) < _RARE:
@@ -44,3 +47,15 @@ def cautions(plan: Plan, split: Split, *, by_default: bool) -> Iterator[str]:
             "The columns look like pixels, samples of a signal or counts. A vicinity that knows "
             f"this may gain more: try {'dropout' if sparse.issparse(data.X) else hint}."
         )
+
+
+def _what_became_of(copies: IntArray, splits: list[Split]) -> str:
+    if any(np.isin(copies[train], copies[test]).any() for train, test in splits):
+        return (
+            "Your splits, or the order in time, put equal rows on both sides. The scores are for "
+            "new rows that repeat old ones as often."
+        )
+    return (
+        "Equal rows were kept on one side of every split, so the scores are for rows not seen "
+        "before. If they are separate cases that coincide, use independent=True (--independent)."
+    )

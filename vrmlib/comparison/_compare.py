@@ -20,7 +20,7 @@ from vrmlib.comparison._grids import is_fast
 from vrmlib.comparison._result import Comparison
 from vrmlib.comparison._scoring import check_probabilities, resolve_scoring
 from vrmlib.comparison._search import Outcome, Plan, fit_on_all_rows, isolated, run_split
-from vrmlib.comparison._splits import Split, Splitter, outer_splits
+from vrmlib.comparison._splits import Split, outer_splits
 
 # Beyond these many rows one round of folds is precise enough: for any model, or for a slow one
 # in quick mode.
@@ -53,6 +53,7 @@ def compare(
     positive: Any = None,
     shape: tuple[int, ...] | None = None,
     n_channels: int | None = None,
+    independent: bool = False,
 ) -> Comparison:
     """Find out whether a vicinity beats tuned ERM on your data.
 
@@ -71,9 +72,10 @@ def compare(
     estimator : estimator or str
         A classifier, regressor or ``Pipeline``, or one of ``"linear"`` (``"logistic"`` or
         ``"ridge"``), ``"svm"`` (or ``"svc"``; up to 20,000 rows), ``"tree"``, ``"forest"``,
-        ``"boosting"``, ``"knn"`` and ``"mlp"``. Logistic and least-squares regression, alone or
-        behind a ``StandardScaler``, use the exact vicinal models. Others get up to 12 draws a
-        row. The named models standardise the columns, unless those are pixels, samples or counts.
+        ``"boosting"``, ``"knn"`` and ``"mlp"``. Logistic and least-squares regression, behind a
+        ``StandardScaler`` or on columns of like size, use the exact vicinal models. Others get up
+        to 12 draws a row. The named models standardise the columns, unless those are pixels,
+        samples or counts.
     X : array-like, DataFrame or sparse matrix of shape (n_samples, n_features)
         At least 10 rows. Missing numbers are imputed and categories encoded inside the folds,
         unless your pipeline does so. Categories, binary features and exact values never move;
@@ -87,8 +89,10 @@ def compare(
         width. A dict maps names of your choice to lists of exact candidates.
     param_grid : dict or list of dict, optional
         The estimator's settings, as for ``GridSearchCV``; list the most regularised first. The
-        usual estimators, XGBoost and LightGBM have a default grid, in the units of X and y. For
-        any other, the summary says that ERM is untuned.
+        usual estimators, XGBoost and LightGBM have a default grid, in the units of X and y, to
+        which the model as you passed it is added. Noise acts as a penalty, so for any other model
+        only an image or series vicinity can be recommended, unless you give a grid. ``{}`` accepts
+        the model as it is.
     scoring : str or callable, optional
         A scikit-learn scorer. By default accuracy, or :math:`R^2`. A callable may return a score
         for each row, which gives a more precise test.
@@ -126,6 +130,10 @@ def compare(
     n_channels : int, optional
         The rows are series, with this many channels one after another. The default vicinities
         are then ``"time_shift"`` and ``"time_warp"``.
+    independent : bool, default=False
+        Assert that equal rows are separate cases. Otherwise, and with no ``groups``, rows that
+        repeat more often than chance explains stay on one side of every fold. Splits that you
+        give, and the order in time, are left as they are.
 
     Returns
     -------
@@ -155,12 +163,9 @@ def compare(
         estimator = _planning.model_of(estimator, data, families, param_grid, quick)
         score = resolve_scoring(scoring, data.task, data.y, positive)
         check_probabilities(score, estimator)
-        labels = pd.factorize(data.y)[0] if data.n_classes else None
-        order = _planning.group_codes(groups, n_rows), _planning.time_codes(times, n_rows)
+        splitter = _planning.splitter_of(data, independent, groups, times)
         repeats = _repeats(n_rows, is_fast(estimator, data.n_classes), quick)
-        splits, splitter, description = outer_splits(
-            cv, data.X, data.y, Splitter(labels, *order), repeats, rng
-        )
+        splits, splitter, description = outer_splits(cv, data.X, data.y, splitter, repeats, rng)
         *seeds, last_seed = rng.integers(2**31, size=len(splits) + 1).tolist()
         trains = [train for train, _ in splits]
         searched = data
@@ -196,7 +201,7 @@ def compare(
             choices = found.final_choices()
             estimators = fit_on_all_rows(replace(plan, data=data), choices, last_seed)
     notes += [note for outcome in outcomes for note in outcome.notes]
-    notes += cautions(plan, splits[0], by_default=vicinities is None)
+    notes += cautions(plan, splits, by_default=vicinities is None)
     constant_score, beats_it = found.against_a_constant()
     caveats = [_wording.UNTUNED] * (len(recipe.models) == 1) + [_wording.NO_SIGNAL] * (not beats_it)
     if beats_it and (edges := found.edges()):
@@ -214,7 +219,10 @@ def compare(
         perturbed=perturbed,
         notes=tuple(dict.fromkeys(notes)),
         estimators=estimators,
-        settings={method: recipe.settings[each.setting] for method, each in choices.items()},
+        settings={
+            method: recipe.settings[each.setting] or recipe.own_setting
+            for method, each in choices.items()
+        },
         vicinities={
             method: None if each.candidate is None else families[method][each.candidate]
             for method, each in choices.items()

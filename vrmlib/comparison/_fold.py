@@ -13,6 +13,7 @@ from sklearn.pipeline import Pipeline
 
 from vrmlib._checks import FloatArray, IntArray
 from vrmlib._input.counts import counts_labels
+from vrmlib._input.labels import accepting_labels
 from vrmlib._input.tables import row_width, take_rows
 from vrmlib._input.ties import grows_trees, without_small_moves
 from vrmlib.comparison._columns import Columns
@@ -61,12 +62,21 @@ class Fold:
     """Training and test rows behind a front fitted on the former.
 
     All models, settings and scores share the rows, the draws and the noise on the test rows.
+    The scores of a fold that ``only_tunes`` are never shown, so it may use a solver of our own.
     """
 
     def __init__(
-        self, data: Data, front: list[tuple[str, Any]], train: IntArray, test: IntArray, seed: int
+        self,
+        data: Data,
+        front: list[tuple[str, Any]],
+        train: IntArray,
+        test: IntArray,
+        seed: int,
+        *,
+        only_tunes: bool = False,
     ) -> None:
         self.data, self.train, self.test, self.seed = data, train, test, seed
+        self.only_tunes = only_tunes
         self.y_train, self.y_test = data.y[train], data.y[test]
         self.X_train = take_rows(data.X, train)
         self.lacks_a_class = len(set(self.y_test)) < data.n_classes
@@ -98,7 +108,7 @@ class Fold:
 
     def fit(self, recipe: Recipe, setting: int, vicinity: Vicinity | None) -> Any:
         """Return the library's own model, fitted behind the front."""
-        model = recipe.build(setting, vicinity, self.seed)
+        model = accepting_labels(recipe.build(setting, vicinity, self.seed), self.y_train)
         errors = {"x_std": self.x_std} if vicinity is not None and vicinity.is_gaussian else {}
         return model.fit(self.X_train, self.y_train, **errors)
 
@@ -177,7 +187,8 @@ class Fold:
         model = recipe.models[setting] if draws is None else recipe.on_draws[setting]
         n_draws = 1 if draws is None else recipe.n_draws
         if (
-            not recipe.allows_stand_ins
+            not (recipe.allows_stand_ins and recipe.well_scaled)
+            or (is_plain_logistic(model) and not self.only_tunes)
             or sparse.issparse(self.X_train)
             or self.X_train.ndim != 2
             or (vicinity is not None and vicinity.is_gaussian and self.x_std is not None)

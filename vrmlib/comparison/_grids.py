@@ -1,6 +1,5 @@
 """The settings among which ERM is tuned, from the most regularised to the least."""
 
-import inspect
 from typing import Any
 
 import numpy as np
@@ -27,7 +26,6 @@ from vrmlib.comparison._tuning import Grid
 
 # Beyond this many columns, the best penalty grows with their total variance.
 _WIDE = 100
-_MOST_ADDED_SETTINGS = 6
 
 _LINEAR_SVMS = (svm.LinearSVC, svm.LinearSVR)
 _KERNEL_SVMS = (svm.SVC, svm.SVR)
@@ -72,11 +70,14 @@ def default_grid(estimator: Any, X: Any, y: Any, *, n_rows: int, has_layout: boo
     if isinstance(model, (*_KERNEL_SVMS, kernel_ridge.KernelRidge)) and model.kernel == "rbf":
         grid = _kernel_grid(model, 1 / _variances(estimator, X, y).sum(), target_scale, has_layout)
     elif isinstance(model, _NEIGHBORS):
-        grid = _line("n_neighbors", [k for k in (51, 25, 15, 9, 5, 3, 1) if k <= n_rows])
+        many = [k for k in (401, 201, 101) if k <= n_rows / 8]
+        grid = _line("n_neighbors", [k for k in (*many, 51, 25, 15, 9, 5, 3, 1) if k <= n_rows])
     elif isinstance(model, _LINEAR) or getattr(model, "kernel", None) == "linear":
         grid = _linear_grid(model, _variances(estimator, X, y), target_scale)
     else:
         grid = _penalty_grid(model, target_scale) or _size_grid(model)
+    if isinstance(model, _LINEAR) and getattr(model, "penalty", "l2") is None:
+        grid = [each | {"penalty": "l2"} for each in grid]
     if isinstance(model, svm.SVR) and model.epsilon == svm.SVR().epsilon and target_scale != 1:
         grid = [each | {"epsilon": model.epsilon * target_scale} for each in grid]
     return [{prefix + name: value for name, value in setting.items()} for setting in grid]
@@ -87,14 +88,15 @@ def _line(name: str, values: Any) -> Grid:
 
 
 def _linear_grid(model: Any, variances: FloatArray, target_scale: float) -> Grid:
-    """Return penalties in the units of the columns, down to those that suit the smaller ones."""
+    """Return penalties that suit the mean variance of a column, and those for the median one."""
     scale = float(f"{variances.sum() / min(len(variances), _WIDE):.9g}")
-    reach = np.log10(variances.mean() / np.median(variances))
+    reach = max(0.0, np.log10(variances.mean() / np.median(variances)))
 
-    def penalties(first: float, last: float, count: int) -> FloatArray:
-        step = (first - last) / (count - 1)
-        added = int(np.clip(np.round(reach / step), 0, _MOST_ADDED_SETTINGS))
-        return scale * 10 ** (first - step * np.arange(count + added, dtype=float))
+    def penalties(first: float, last: float, count: int, reach: float = reach) -> FloatArray:
+        step, positions = (first - last) / (count - 1), np.arange(count)
+        return scale * 10 ** (
+            first - step * np.union1d(positions, positions + np.round(reach / step))
+        )
 
     # A Gaussian vicinity is a ridge penalty, so on a coarse grid it would win by filling the gaps.
     if isinstance(model, linear_model.LogisticRegression):
@@ -103,7 +105,8 @@ def _linear_grid(model: Any, variances: FloatArray, target_scale: float) -> Grid
     if isinstance(model, (*_RIDGES, kernel_ridge.KernelRidge)):
         return _line("alpha", penalties(4, -3, 15))
     if isinstance(model, linear_model.ElasticNet):
-        return _line("alpha", target_scale * penalties(0, -4, 9) / np.sqrt(scale))
+        # An L1 penalty follows the columns' deviations, and not their variances.
+        return _line("alpha", target_scale * penalties(0, -4, 9, reach / 2) / np.sqrt(scale))
     if isinstance(model, _SGD):
         return _line("alpha", penalties(0, -5, 6))
     if isinstance(model, (*_LINEAR_SVMS, *_KERNEL_SVMS)):
@@ -174,9 +177,7 @@ def _variances(estimator: Any, X: Any, y: Any) -> FloatArray:
     return variances[variances > 0] if np.any(variances > 0) else np.ones(1)
 
 
-def has_own_setting(estimator: Any, grid: Grid) -> bool:
-    """Whether the user has set one of the grid's parameters, which then deserves a try."""
-    model = final_model(estimator)[1]
-    own, usual = model.get_params(), inspect.signature(type(model)).parameters
-    names = {path.rpartition("__")[2] for path in grid[0]} & own.keys() & usual.keys()
-    return any(own[name] != usual[name].default for name in names)
+def own_setting(estimator: Any, grid: Grid) -> dict[str, Any]:
+    """Return the values that the estimator itself has for the parameters of a default grid."""
+    params = estimator.get_params()
+    return {name: params.get(name, value) for name, value in grid[0].items()} if grid else {}

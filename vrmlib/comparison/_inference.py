@@ -1,7 +1,7 @@
 """From held-out scores to intervals, and to the gain that they could have shown."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import stats
@@ -28,7 +28,8 @@ class PairedTest:
     baseline : ERM's score on each split.
     rounds : How often a row is tested.
     fold_factor : Nadeau and Bengio's factor, or None where the parts serve.
-    step : What one row adds to a score that counts rows, and 0 for any other score.
+    step : What one more row, on which two methods differ, would add to the gain.
+    counts_errors : Whether every error has about that cost, as in accuracy and unlike in R2.
     """
 
     baseline: list[Measured]
@@ -36,6 +37,7 @@ class PairedTest:
     fold_factor: float | None
     n_vicinities: int
     step: float
+    counts_errors: bool
 
     @classmethod
     def of(
@@ -45,13 +47,18 @@ class PairedTest:
         n_vicinities: int,
         *,
         by_parts: bool,
-        counts_rows: bool,
+        step: float,
     ) -> "PairedTest":
+        """A ``step`` of 0 says that errors have no fixed cost. A usual row's effect stands in."""
         n_train, n_test = (sum(map(len, side)) for side in zip(*splits, strict=True))
         times = np.unique(np.concatenate([test for _, test in splits]), return_counts=True)[1]
         factor = None if by_parts else 1 / len(splits) + n_test / n_train
         rounds = float(times @ times / n_test)
-        return cls(baseline, rounds, factor, n_vicinities, counts_rows / len(times))
+        test = cls(baseline, rounds, factor, n_vicinities, step, counts_errors=step > 0)
+        if step:
+            return test
+        zeros = [Measured(0.0, each.shares, 0 * each.shares) for each in baseline]
+        return replace(test, step=test.gain(baseline, zeros)[1] / math.sqrt(len(times)))
 
     @property
     def degrees(self) -> float:
@@ -100,6 +107,8 @@ class PairedTest:
 
     def detectable(self, stderr: float) -> float:
         """Return the gain whose lower limit would be above zero with probability POWER."""
+        if not self.counts_errors:
+            return self.multiple * stderr
         # To gain g in accuracy a model must differ on a share g of the rows, which is itself noise.
         return max(self.multiple * stderr, self.multiple**2 * self._allowance * self.step)
 

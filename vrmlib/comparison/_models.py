@@ -41,11 +41,7 @@ def named_model(
     if IMPLIED_TASKS.get(name, task) != task:
         raise ValueError(f"The model {name!r} cannot do {task}. Use 'linear', which does both.")
     name = {"logistic": "linear", "ridge": "linear", "svc": "svm"}.get(name, name)
-    if name == "svm" and n_rows > MAX_SVM_ROWS:
-        raise ValueError(
-            f"The model 'svm' takes at most {MAX_SVM_ROWS:,} rows, since its time grows faster "
-            f"than their square; got {n_rows:,}. Use 'linear' or 'boosting', or fewer rows."
-        )
+    check_size(name, n_rows)
     model = _bare_model(name, task == "classification", quick)
     is_tree = name in ("tree", "forest", "boosting")
     if is_tree and not extreme_units:
@@ -57,6 +53,15 @@ def named_model(
     # The other models' grids follow the scale of X. The pipeline keeps the parameters' names.
     needs_scaling = name == "mlp" or (extreme_units and name not in ("svm", "knn"))
     return make_pipeline(MaxAbsScaler(), model) if needs_scaling else make_pipeline(model)
+
+
+def check_size(name: str, n_rows: int) -> None:
+    """Raise if the named model would take too long on so many rows."""
+    if name in ("svm", "svc") and n_rows > MAX_SVM_ROWS:
+        raise ValueError(
+            f"The model 'svm' takes at most {MAX_SVM_ROWS:,} rows, since its time grows faster "
+            f"than their square; got {n_rows:,}. Use 'linear' or 'boosting', or fewer rows."
+        )
 
 
 def _bare_model(name: str, classifies: bool, quick: bool) -> Any:

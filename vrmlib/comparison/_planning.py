@@ -14,9 +14,10 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, RobustScaler, StandardScaler
 from sklearn.utils.validation import column_or_1d
 
-from vrmlib._checks import IntArray, check_choice, check_non_negative
+from vrmlib._checks import IntArray, check_choice, check_flag, check_non_negative
 from vrmlib._input.columns import fixed_columns
 from vrmlib._input.models import final_model, is_sampling_forest
+from vrmlib._input.repeats import find_copies
 from vrmlib._input.rows import check_groups, check_rows, check_x_std
 from vrmlib._input.tables import (
     as_floats,
@@ -30,9 +31,10 @@ from vrmlib._input.task import check_classes, guess_task
 from vrmlib.comparison._candidates import Families, all_candidates, confined
 from vrmlib.comparison._columns import describe_columns
 from vrmlib.comparison._fold import Data
-from vrmlib.comparison._grids import default_grid, has_own_setting
+from vrmlib.comparison._grids import default_grid, own_setting
 from vrmlib.comparison._models import IMPLIED_TASKS, named_model
 from vrmlib.comparison._recipe import Recipe, make_recipe
+from vrmlib.comparison._splits import Splitter
 
 MIN_ROWS = 10
 # Solvers and trees have absolute thresholds, which matter this many powers of ten from 1.
@@ -131,7 +133,19 @@ def _has_extreme_units(data: Data) -> bool:
     return bool(np.abs(np.log10(np.concatenate(spreads))).max() > _USUAL_DECADES)
 
 
-def time_codes(times: Any, n_rows: int) -> IntArray | None:
+def splitter_of(data: Data, independent: bool, groups: Any = None, times: Any = None) -> Splitter:
+    """Return what splits these rows. Groups, if given, settle which rows belong together."""
+    check_flag("independent", independent)
+    n_rows = len(data.y)
+    return Splitter(
+        labels=pd.factorize(data.y)[0] if data.n_classes else None,
+        groups=_group_codes(groups, n_rows),
+        times=_time_codes(times, n_rows),
+        copies=None if independent or groups is not None else find_copies(data.X, data.y),
+    )
+
+
+def _time_codes(times: Any, n_rows: int) -> IntArray | None:
     """Return the times as ranks from 0."""
     if times is None:
         return None
@@ -143,7 +157,7 @@ def time_codes(times: Any, n_rows: int) -> IntArray | None:
     return codes
 
 
-def group_codes(groups: Any, n_rows: int) -> IntArray | None:
+def _group_codes(groups: Any, n_rows: int) -> IntArray | None:
     """Return the groups as integers from 0."""
     if groups is None:
         return None
@@ -171,24 +185,22 @@ def plan_models(
     if preparation is not None:
         X = clone(preparation).fit_transform(X)
     if param_grid is not None:
-        grid = list(ParameterGrid(param_grid))
-    elif grid := default_grid(
-        estimator, X, y, n_rows=fewest_rows, has_layout=_has_layout(families)
-    ):
-        grid += [{}] * (keep_own and has_own_setting(estimator, grid))
+        grid, own = list(ParameterGrid(param_grid)), {}
     else:
-        name = type(final_model(estimator)[1]).__name__
-        message = f"{name} has no default grid, so ERM is untuned. Pass param_grid for a fair test."
-        warnings.warn(message, stacklevel=1)
-    models = [clone(estimator).set_params(**clone(each, safe=False)) for each in grid or [{}]]
+        grid = default_grid(estimator, X, y, n_rows=fewest_rows, has_layout=_has_layout(families))
+        own = own_setting(estimator, grid)
+        if keep_own and grid and own not in grid:
+            grid.append({})
+    grid = grid or [{}]
+    models = [clone(estimator).set_params(**clone(each or own, safe=False)) for each in grid]
     scale_free = all(each.is_scale_free for each in all_candidates(families))
     n_draws = min(n_draws, max(2, _MAX_DRAWN_VALUES // (len(data.y) * row_width(X))))
     if scale_free and is_sampling_forest(final_model(estimator)[1]):
         # Each batch of trees gets new noise anyway, and more draws would multiply the time.
         n_draws = 1
-    dense = not sparse.issparse(X)
-    recipe = make_recipe(models, preparation, scale_free=scale_free, n_draws=n_draws, dense=dense)
-    return replace(recipe, settings=grid or [{}])
+    recipe = make_recipe(models, preparation, X, scale_free=scale_free, n_draws=n_draws)
+    is_untuned = param_grid is None and not own
+    return replace(recipe, settings=grid, own_setting=own, lacks_a_grid=is_untuned)
 
 
 def behind_front(families: Families, data: Data, recipe: Recipe) -> Families:

@@ -19,7 +19,8 @@ class Comparison(Result):
     Attributes
     ----------
     recommendation : str
-        ``"erm"``, unless a vicinity's interval lies above zero. See also `best_guess`.
+        ``"erm"``, unless a vicinity's interval lies above zero. If the model has no grid, only
+        an image or series vicinity can be recommended. See also `best_guess`.
     table : DataFrame
         One row a ``method``, ERM first. ``score`` is the mean held-out score and ``gain`` its
         excess over ERM's. ``low`` and ``high`` are the ends of a 90% interval; each end holds for

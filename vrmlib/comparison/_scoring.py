@@ -3,6 +3,7 @@
 import inspect
 import math
 import re
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -14,6 +15,7 @@ from sklearn.metrics import get_scorer, get_scorer_names
 from sklearn.utils.metaestimators import available_if
 
 from vrmlib._checks import FloatArray
+from vrmlib._input.words import count, listing, quote
 
 Scorer = Callable[[Any, Any, Any], Any]
 
@@ -72,6 +74,26 @@ def perfect_score(name: str) -> float:
     if name.startswith("neg_"):
         return 0.0
     return 1.0 if _UP_TO_ONE.search(name) else math.nan
+
+
+def cost_of_an_error(scoring: Scoring, X: Any, y: Any) -> float:
+    """Return the most that one wrong label takes from a perfect score, or 0 if that is unknown."""
+    by_count = pd.Series(y).value_counts().index
+    commonest, rarest = by_count[0], by_count[-1]
+    predictions = [y.copy() for _ in range(3)]
+    predictions[1][np.argmax(y == rarest)] = commonest
+    predictions[2][np.argmax(y == commonest)] = rarest
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # These predictions are ours, and so are their faults.
+            perfect, *others = (
+                np.mean(scoring.scorer(_Predicting(each, np.unique(y)), X, y))
+                for each in predictions
+            )
+    except (AttributeError, ValueError):  # The scorer needs probabilities.
+        return 0.0
+    cost = float(perfect - min(others))
+    return cost if 0 < cost < math.inf else 0.0
 
 
 def check_probabilities(scoring: Scoring, estimator: Any) -> None:
@@ -138,8 +160,10 @@ def _check_name(name: Any, task: str, y: Any, n_classes: int) -> None:
     if is_for_amounts and isinstance(y[0], str):
         raise ValueError(f"The score {name} is for amounts, but the target holds labels.")
     if n_classes > 2 and name in _FOR_TWO_CLASSES:
+        counts = pd.Series(y).value_counts().items()
+        found = listing(f"{quote(str(label))} ({count(n, 'row')})" for label, n in counts)
         raise ValueError(
-            f"The score {name} is for two classes, but the target has {n_classes}. "
+            f"The score {name} is for two classes, but the target has {n_classes}: {found}. "
             f"Use {_FOR_TWO_CLASSES[name]}."
         )
 
@@ -186,6 +210,20 @@ class _AgainstTheRest:
 
     def __call__(self, model: Any, X: Any, y: Any) -> Any:
         return self.scorer(_ZeroOne(model, self.positive), X, 1 * (y == self.positive))
+
+
+class _Predicting(ClassifierMixin, BaseEstimator):
+    """A classifier whose predictions are given."""
+
+    def __init__(self, labels: Any, classes: Any) -> None:
+        self.labels, self.classes, self.classes_ = labels, classes, classes
+
+    def predict(self, X: Any) -> Any:
+        return self.labels
+
+    @available_if(lambda self: len(self.classes) == 2)
+    def decision_function(self, X: Any) -> FloatArray:
+        return np.where(self.labels == self.classes[1], 1.0, -1.0)
 
 
 class _ZeroOne(ClassifierMixin, BaseEstimator):

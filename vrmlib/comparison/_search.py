@@ -41,7 +41,8 @@ class Plan:
         folds: list[Fold] = []
         for position, split in enumerate(self.splitter.inner(rows, seed)):
             if sum(len(fold.test) for fold in folds) < _ROWS_TO_TUNE_ERM:
-                folds.append(Fold(self.data, self.recipe.front, *split, seed + 2 * position + 2))
+                own_seed = seed + 2 * position + 2
+                folds.append(Fold(self.data, self.recipe.front, *split, own_seed, only_tunes=True))
         return folds
 
 

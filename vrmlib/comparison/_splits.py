@@ -1,6 +1,6 @@
 """Outer and inner folds that respect classes, groups and time."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any
 
@@ -9,15 +9,19 @@ from sklearn.model_selection import TimeSeriesSplit, check_cv
 from sklearn.utils.metadata_routing import get_routing_for_object
 
 from vrmlib._checks import IntArray, check_choice, check_count
+from vrmlib._input.repeats import describe_repeats
 
 Split = tuple[IntArray, IntArray]
 
 _OUTER_FOLDS = 5
 _INNER_FOLDS = 3
+_FEWEST_DISTINCT_ROWS = 10
 # With fewer groups than this, a repeat gives much the same folds again.
 _GROUPS_TO_REPEAT = 20
 # Nearby times are alike, so a test fold counts as only this many independent stretches.
 _STRETCHES = 4
+# So small a share of rows may go untested. It moves an accuracy by no more than that.
+_UNTESTED_SHARE = 0.01
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,12 +29,19 @@ class Splitter:
     """Splits rows. ``labels``, ``groups`` and ``times`` are integer codes for each row.
 
     ``times`` is None unless the order matters. ``gap`` then separates training from test rows.
+    ``copies`` are sets of equal rows. They stay together like groups, but only in our own folds.
     """
 
     labels: IntArray | None
     groups: IntArray | None = None
     times: IntArray | None = None
     gap: int = 0
+    copies: IntArray | None = None
+
+    def units(self, rows: IntArray) -> IntArray:
+        """Return a number for each row, the same for rows that belong together."""
+        known = (self.groups, self.times, self.copies)
+        return next((codes[rows] for codes in known if codes is not None), rows)
 
     def split(self, rows: IntArray, n_folds: int, rng: np.random.Generator) -> list[Split]:
         """Return up to ``n_folds`` splits of ``rows``. In time order the latest comes first."""
@@ -62,8 +73,7 @@ class Splitter:
 
     def parts(self, rows: IntArray, at_most: int | None = None) -> IntArray:
         """Number the independent parts of a test fold: its rows, groups or stretches of time."""
-        units = next((each[rows] for each in (self.groups, self.times) if each is not None), rows)
-        _, first, unit = np.unique(units, return_index=True, return_inverse=True)
+        _, first, unit = np.unique(self.units(rows), return_index=True, return_inverse=True)
         if self.times is not None:
             rank = np.argsort(np.argsort(self.times[rows[first]]))
             return (rank * min(_STRETCHES, len(first)) // len(first))[unit]
@@ -74,13 +84,14 @@ class Splitter:
 
     def _deal(self, rows: IntArray, n_folds: int, rng: np.random.Generator) -> IntArray:
         """Deal rows, or groups, to the folds class by class, however rare a class is."""
-        units = rows if self.groups is None else self.groups[rows]
-        _, first, unit = np.unique(units, return_index=True, return_inverse=True)
+        _, first, unit = np.unique(self.units(rows), return_index=True, return_inverse=True)
         strata = np.zeros(len(first), int) if self.labels is None else self.labels[rows[first]]
         order = np.lexsort((rng.random(len(first)), strata))
-        if self.groups is None:
-            # The only row of a class stays in training, so that every model knows every class.
-            order = order[np.bincount(strata)[strata[order]] > 1]
+        # The only row of a class stays in training, so that every model knows every class. But
+        # many such rows are a long tail of classes, and the score must count the errors on it.
+        is_alone = np.bincount(strata)[strata[order]] == 1
+        if self.groups is None and is_alone.sum() <= max(1, _UNTESTED_SHARE * len(first)):
+            order = order[~is_alone]
         fold = np.full(len(first), -1)
         fold[order] = np.arange(len(order)) % n_folds
         return fold[unit]
@@ -110,7 +121,7 @@ def outer_splits(
     is_count = cv is None or isinstance(cv, Integral)
     n_folds = check_count("cv", cv, minimum=2) if is_count and cv is not None else _OUTER_FOLDS
     if isinstance(cv, str) or (is_count and splitter.times is not None):
-        splitter = Splitter(labels, groups, times)
+        splitter = replace(splitter, times=times)
         splits = splitter.split(rows, n_folds, rng)[::-1]
         # The earliest rows may hold only one class or one time. They then serve for training only.
         usable = [
@@ -121,17 +132,24 @@ def outer_splits(
         splits = usable if len(usable) > 1 else splits
         description = f"{len(splits)} splits in time order"
     elif is_count:
-        if cv is not None or (groups is not None and groups.max() + 1 < _GROUPS_TO_REPEAT):
+        n_units = len(np.unique(splitter.units(rows)))
+        if splitter.copies is not None and n_units < _FEWEST_DISTINCT_ROWS:
+            raise ValueError(
+                f"{describe_repeats(splitter.copies)} The {n_units} different ones are too few for "
+                "folds. If equal rows are separate cases, use independent=True (--independent)."
+            )
+        is_grouped = groups is not None or splitter.copies is not None
+        if cv is not None or (is_grouped and n_units < _GROUPS_TO_REPEAT):
             repeats = 1
         splits = [each for _ in range(repeats) for each in splitter.split(rows, n_folds, rng)]
-        kind = "grouped " if groups is not None else "" if labels is None else "stratified "
+        kind = "grouped " if is_grouped else "" if labels is None else "stratified "
         description = f"{len(splits) // repeats} {kind}folds"
         description += f", repeated {repeats} times" if repeats > 1 else ""
     else:
         splits = _own_splits(cv, X, y, groups)
         if all(len(a) and len(b) and times[a].max() < times[b].min() for a, b in splits):
             gap = cv.gap if isinstance(cv, TimeSeriesSplit) else 0
-            splitter = Splitter(labels, groups, times, gap)
+            splitter = replace(splitter, times=times, gap=gap)
         elif splitter.times is not None:
             raise ValueError("cv trains on rows that are not earlier than its test rows. Use None.")
         description = f"{len(splits)} splits from {type(cv).__name__}"

@@ -1,7 +1,8 @@
 """Fast equivalents of the usual classifiers, for the hundreds of small fits in a search.
 
 The fits on one set of points share what they can: distances, or a basis and a starting point.
-A stand-in is only ever scored. The models that `compare` returns are the library's own.
+A stand-in is only ever scored. The models that `compare` returns are the library's own. Those for
+an SVC, a tree and neighbours run the same algorithm. That for logistic regression only tunes.
 """
 
 import copy
@@ -37,7 +38,7 @@ class Points:
     def __init__(self, X: Any, y: Any, weight: FloatArray) -> None:
         self.X, self.y, self.weight = np.asarray(X, dtype=np.float64), y, weight
         self.classes, self.codes = np.unique(y, return_inverse=True)
-        self._rankings: list[tuple[Any, IntArray]] = []
+        self._rankings: list[tuple[Any, IntArray, FloatArray]] = []
 
     def fit(self, model: Any) -> Any:
         """Return a fitted stand-in for a model that `has_stand_in`."""
@@ -46,7 +47,7 @@ class Points:
         if type(model) is DecisionTreeClassifier:
             return _Probabilities(self.classes, self._tree(model))
         if type(model) is KNeighborsClassifier:
-            return _Probabilities(self.classes, lambda X: self._votes(X, model.n_neighbors))
+            return _Probabilities(self.classes, lambda X: self._votes(X, model))
         return _Probabilities(self.classes, self._solver.fit(inverse_penalty(model), model.tol))
 
     def fit_blurred(self, model: Any, sigma: float) -> Any:
@@ -109,12 +110,32 @@ class Points:
         tree.fit(self.X.astype(np.float32), self.codes, self.weight, check_input=False)
         return lambda X: tree.tree_.predict(np.asarray(X, dtype=np.float32))
 
-    def _votes(self, X: Any, n_neighbors: int) -> FloatArray:
-        ranking = next((ranking for rows, ranking in self._rankings if rows is X), None)
-        if ranking is None:
-            ranking = self.codes[np.argsort(self._squared_distances(X), axis=1)]
-            self._rankings = [(X, ranking), *self._rankings[:2]]
-        return np.eye(len(self.classes))[ranking[:, :n_neighbors]].mean(axis=1)
+    def _votes(self, X: Any, model: KNeighborsClassifier) -> FloatArray:
+        (codes, distances), k = self._ranked(X), model.n_neighbors
+        votes = np.eye(len(self.classes))[codes[:, :k]].mean(axis=1)
+        if k < len(self.X):
+            # Which of two equally near points counts is up to the model's own search.
+            is_tied = np.isclose(distances[:, k - 1], distances[:, k], rtol=0, atol=self._rounding)
+            if is_tied.any():
+                return copy.copy(model).fit(self.X, self.y).predict_proba(np.asarray(X))
+        return votes
+
+    @property
+    def _rounding(self) -> float:
+        """About the largest error of a squared distance."""
+        points = self._centred[2]
+        return float(np.finfo(points.dtype).eps * 4 * points.shape[1])
+
+    def _ranked(self, X: Any) -> tuple[IntArray, FloatArray]:
+        """Return the points' classes and squared distances for each row, the nearest first."""
+        for rows, codes, distances in self._rankings:
+            if rows is X:
+                return codes, distances
+        distances = self._squared_distances(X)
+        order = np.argsort(distances, axis=1)
+        ranked = self.codes[order], np.take_along_axis(distances, order, axis=1)
+        self._rankings = [(X, *ranked), *self._rankings[:2]]
+        return ranked
 
 
 def has_stand_in(model: Any, n_points: int, n_columns: int, n_test_rows: int) -> bool:

@@ -14,7 +14,7 @@ from vrmlib.comparison._fold import Fold, Noise
 from vrmlib.comparison._recipe import Recipe
 from vrmlib.comparison._scoring import plain_scorer, resolve_scoring
 from vrmlib.comparison._search import Plan, Search, isolated
-from vrmlib.comparison._splits import Splitter, check_split
+from vrmlib.comparison._splits import check_split
 from vrmlib.vicinities import Vicinity
 
 
@@ -32,7 +32,7 @@ class Trial:
         The targets.
     train, test : array-like of int
         The positions of the rows to tune and fit on, and of those to score on.
-    vicinities, task, quick, random_state
+    vicinities, task, quick, random_state, independent
         As for `compare`.
     n_draws : int, default=8
         Draws for each row, where a model needs them.
@@ -60,13 +60,14 @@ class Trial:
         task: str | None = None,
         quick: bool = False,
         random_state: Seed = None,
+        independent: bool = False,
     ) -> None:
         task = _planning.task_of("linear", y, task)
         self._data = data = _planning.check_data(X, y, task, None)
         if data.columns.needs_preparing:
             raise ValueError("A Trial needs numbers, with none missing. Use compare, or encode X.")
         self._split = np.arange(len(data.y))[train], np.arange(len(data.y))[test]
-        self._splitter = Splitter(pd.factorize(data.y)[0] if data.n_classes else None)
+        self._splitter = _planning.splitter_of(data, independent)
         check_split(self._split, self._splitter)
         self._n_draws, self._quick = check_count("n_draws", n_draws), quick
         self._seed = int(as_generator(random_state).integers(2**31))

@@ -29,6 +29,14 @@ def verdict(result: Any) -> Iterator[str]:
             f"Use the {result.recommendation} vicinity: it beats {erm} by {_short(gain)} in "
             f"{score} (90% interval {_short(low)} to {_short(high)})."
         )
+    elif (methods["low"] > 0).any():
+        name = methods["gain"][methods["low"] > 0].idxmax()
+        yield (
+            f"No vicinity is recommended. The {name} vicinity beats {erm} by "
+            f"{_short(methods['gain'][name])} in {score}, but noise acts as a penalty, and this "
+            "model has no default grid in which to find one. To test it as it is, pass "
+            "param_grid={}."
+        )
     elif (methods["high"] < 0).all():
         yield f"Keep {erm}: every vicinity did worse in {score}."
     elif result.table["score"][0] == result.perfect_score:

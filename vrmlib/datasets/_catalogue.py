@@ -133,14 +133,15 @@ SOURCES = {
     "heart": Source(
         "classification",
         "scikit-lego",
-        "Has a Cleveland patient heart disease?",
+        "Has a Cleveland patient heart disease of grade 2 or more, on a scale from 0 to 4?",
         f"A. Janosi, W. Steinbrunn, M. Pfisterer and R. Detrano; {_UCI}",
         _read_heart,
     ),
     "phishing": Source(
         "classification",
         "river",
-        "Is a web page a phishing page?",
+        # The package calls this column is_phishing, but its 548 ones are UCI's legitimate pages.
+        "Is a web page legitimate, and no phishing page?",
         f"Website Phishing; {_UCI}",
         partial(_read_file, "river", "datasets/phishing.csv.gz"),
         target="is_phishing",

@@ -183,13 +183,13 @@ def _logistic() -> Any:
     return make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000))
 
 
-# One group for each row says that rows which coincide are still independent draws.
+# The samples are drawn with replacement, so rows that coincide are still independent draws.
 def _held_out(X: FloatArray, y: IntArray, **options: Any) -> Certificate:
-    return certify(_logistic(), X, y, groups=np.arange(len(y)), **options)
+    return certify(_logistic(), X, y, independent=True, **options)
 
 
 def _pac_bayes(X: FloatArray, y: IntArray, **options: Any) -> PACBayesClassifier:
-    return PACBayesClassifier(**options).fit(X, y, groups=np.arange(len(y)))
+    return PACBayesClassifier(independent=True, **options).fit(X, y)
 
 
 def _runs(

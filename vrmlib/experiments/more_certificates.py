@@ -49,7 +49,7 @@ def margin_coverage(
     """Certify a linear SVC on each of many samples; one row a sample."""
     rng, records = as_generator(random_state), []
     for rows in rng.integers(len(y), size=(n_repeats, n_samples)):
-        options: dict[str, Any] = {"groups": np.arange(n_samples), "random_state": rng}
+        options: dict[str, Any] = {"independent": True, "random_state": rng}
         found = certify_margin(SVC(kernel="linear"), X[rows], y[rows], **options)
         records.append((1 - found.model.score(X, y), found.bound, found.empirical_risk))
     return pd.DataFrame(records, columns=["risk", "bound", "bare"])

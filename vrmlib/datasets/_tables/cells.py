@@ -66,8 +66,8 @@ def as_cell(value: Any) -> Cell:
     """Convert a value from a spreadsheet or a Parquet file."""
     if isinstance(value, bool):
         return str(value).lower()
-    if isinstance(value, int) and abs(value) > 2**53:
-        return str(value)  # an id, which a float would merge with its neighbours
+    if isinstance(value, int | decimal.Decimal) and value == int(value) and abs(int(value)) > 2**53:
+        return str(int(value))  # an id, which a float would merge with its neighbours
     if isinstance(value, int | float | decimal.Decimal):
         return "" if math.isnan(value) else float(value)
     if isinstance(value, datetime.timedelta):

@@ -32,12 +32,12 @@ def choose_delimiter(text: str, given: str | None) -> str:
     return max(DELIMITERS.values(), key=lambda delimiter: _fit(text[:1_000_000], delimiter))
 
 
-def split_rows(text: str, delimiter: str, quotechar: str = '"') -> Iterator[Row]:
+def split_rows(text: str, delimiter: str) -> Iterator[Row]:
     """Yield the rows that are not blank, each numbered by the line on which it starts."""
     lines: Iterator[str] = io.StringIO(_EXCEL_HINT.sub("", text), newline=None)
     if delimiter == " ":
         lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
-    reader = csv.reader(lines, delimiter=delimiter, quotechar=quotechar, skipinitialspace=True)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     number = 1
     try:
         for cells in reader:

@@ -1,7 +1,7 @@
 """Tell columns that name rows from columns that measure them.
 
 An id can predict the target, because rows are often numbered class by class. A wrongly dropped
-feature does harm too, so a column goes only on clear evidence, and a doubt becomes a warning.
+feature does harm too, so a column goes only on clear evidence.
 """
 
 import re
@@ -12,9 +12,11 @@ from vrmlib._checks import FloatArray
 from vrmlib.datasets._tables.cells import Column, fold
 
 _MANY_VALUES = 20
-_UNIT = "(row|obs|observation|record|sample|case|subject|patient|participant|customer|user|serial)"
+_SUBJECT = "(sample|case|subject|subj|patient|participant|person|respondent|animal|customer|user)"
+_UNIT = f"(row|obs|observation|record|serial|{_SUBJECT})"
 _NUMBER = "(no|nr|num|number|index|idx|#)"
 _ID_NAME = re.compile(rf"(.* )?(id|uuid|guid|identifier)( {_NUMBER})?|id .*|{_UNIT}id")
+_SUBJECT_NAME = re.compile(rf"id|{_SUBJECT}( ?id| code| name| {_NUMBER})?")
 # "No" may be nitric oxide and "index" a price index, so these need the values to agree.
 _COUNTER = re.compile(rf"({_UNIT}|(.* )?(code|key))( {_NUMBER})?|{_NUMBER}|unnamed: \d+|rownames")
 _MEASURE_NAME = re.compile(
@@ -27,12 +29,26 @@ def has_id_name(column: Column) -> bool:
     return column.has_name and bool(_ID_NAME.fullmatch(_words(column)))
 
 
+def names_cases(column: Column) -> bool:
+    """Whether the name promises one value for each case, which a count of the rows does not."""
+    return has_id_name(column) or bool(_SUBJECT_NAME.fullmatch(_words(column)))
+
+
+def _names_subjects(column: Column, present: np.ndarray, n_distinct: int) -> bool:
+    """The values must agree, since a subject may be history and a patient "yes" or "no"."""
+    if n_distinct < 3 or not _SUBJECT_NAME.fullmatch(_words(column)):
+        return False
+    is_numbered = present.dtype != object or all(re.search(r"\d", label) for label in set(present))
+    return has_id_name(column) or is_numbered or n_distinct > _MANY_VALUES
+
+
 def why_identifier(column: Column, present: np.ndarray, n_distinct: int) -> str | None:
     """Return the evidence, in the values that are not missing, that a column is an id."""
     n = len(present)
     if present.dtype != object and (present % 1).any():
         return None
-    if has_id_name(column) and (n_distinct > _MANY_VALUES or n_distinct == n):
+    is_varied_id = has_id_name(column) and (n_distinct > _MANY_VALUES or n_distinct == n)
+    if is_varied_id or _names_subjects(column, present, n_distinct):
         return "its name marks an id"
     if present.dtype == object:
         is_varied = n_distinct > min(max(_MANY_VALUES, n / 2), len(column.cells) - 1)
@@ -41,8 +57,8 @@ def why_identifier(column: Column, present: np.ndarray, n_distinct: int) -> str 
         return None
     first, span, is_distinct = present.min(), np.ptp(present) + 1, n_distinct == n
     has_counter_name = column.has_name and _COUNTER.fullmatch(_words(column))
-    if 1500 < first < 2100 and span < 500 and not has_counter_name:
-        return None  # years
+    if _are_years(present) and not has_counter_name:
+        return None
     if is_distinct and span == n_distinct and (first in (0, 1) or first % 100 == 1):
         return "it counts the rows"
     is_suspect = has_counter_name or (column.position == 1 and not column.has_name)
@@ -51,11 +67,20 @@ def why_identifier(column: Column, present: np.ndarray, n_distinct: int) -> str 
     return None
 
 
-def may_be_identifier(column: Column, numbers: FloatArray, n_distinct: int) -> bool:
-    """Say whether a kept column of numbers deserves a warning."""
-    if n_distinct < max(len(numbers), _MANY_VALUES) or (numbers % 1 != 0).any():
+def may_be_counter(column: Column, numbers: FloatArray) -> bool:
+    """Say whether a column that was kept may number the rows all the same."""
+    if len(numbers) < _MANY_VALUES or (numbers % 1 != 0).any():
         return False
-    return (column.position == 1 and not column.has_name) or bool((np.diff(numbers) > 0).all())
+    if _MEASURE_NAME.search(_words(column)) or _are_years(numbers):
+        return False
+    if column.position == 1 and not column.has_name:
+        return len(np.unique(numbers)) == len(numbers)
+    steps = np.diff(numbers)
+    return bool((steps > 0).all() or (steps < 0).all())
+
+
+def _are_years(numbers: FloatArray) -> bool:
+    return bool(1500 < numbers.min() < 2100 and np.ptp(numbers) < 499)
 
 
 def _words(column: Column) -> str:

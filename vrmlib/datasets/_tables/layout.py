@@ -7,7 +7,7 @@ from itertools import takewhile, zip_longest
 
 from vrmlib._input.words import as_text, count, quote
 from vrmlib.datasets._tables.cells import Column, Log, Row, name_rows
-from vrmlib.datasets._tables.files import Grid
+from vrmlib.datasets._tables.grid import Grid
 from vrmlib.datasets._tables.header import completes, find_header
 from vrmlib.datasets._tables.numbers import Markers
 from vrmlib.datasets._tables.shape import Shape
@@ -19,7 +19,7 @@ _ABOVE = "as titles, units or remarks above the data"
 
 @dataclass
 class Body:
-    """The rows that still count as data. None leaves without a word in the log."""
+    """The rows that still count as data. Each row that is skipped is logged."""
 
     rows: list[Row]
     kept: Collection[int]
@@ -134,12 +134,17 @@ def _skip_summaries(body: Body, shape: Shape, *, has_header: bool) -> None:
     unequal = [row for row in unequal if row not in named]
     odd = [row for row in unequal[-8:] if shape.stands_out(row) or not shape.is_wide(row)]
     body.skip(odd, "as summaries, though the data do not add up to them", in_doubt=True)
-    body.doubt((r for r in unequal if r not in odd), "since it is no statistic of the other rows")
-    ends = {row for row in (body.rows[0], body.rows[-1]) if shape.stands_out(row)}
-    for row in sorted((ends | {*filter(shape.may_be_widths, body.rows[:1])}) - {*unequal}):
-        may_name = row is body.rows[0] and not has_header
-        hint = f" (if it holds names, use --header {row.number})" * may_name
-        body.doubt([row], f"though it is unlike the other rows{hint}")
+    unequal = [row for row in unequal if row not in odd]
+    first, last = body.rows[0], body.rows[-1]
+    for row in sorted({first, last, *unequal}):
+        is_odd = shape.is_odd(row) or (row is first and shape.may_be_widths(row))
+        if is_odd and row.number not in body.kept:
+            hint = f", --header {row.number} if it holds names" * (row is first and not has_header)
+            raise ValueError(
+                f"The cells of {_describe([row])} are unlike the other rows'. Use --skip-rows "
+                f"{row.number} to leave it out{hint}, or --keep-rows {row.number} if it is data."
+            )
+    body.doubt(unequal, "since it is no statistic of the other rows")
 
 
 def _build_columns(

@@ -56,6 +56,11 @@ class Markers(NamedTuple):
             return among_numbers or text in self.added
         return text in _MISSING or text in _SPREADSHEET_ERRORS or text in self.added
 
+    def is_data(self, value: float) -> bool:
+        """Whether the user has said that this number marks no gap."""
+        numbers = filter(None, map(parse_number, self.removed))
+        return any(value in (number.with_point, number.with_comma) for number in numbers)
+
 
 def parse_number(cell: Cell) -> Number | None:
     """Read a cell as a number, with any sign, grouping and unit; return None for other text."""

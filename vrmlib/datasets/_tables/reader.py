@@ -1,8 +1,9 @@
 """Read a user's file into features and a target."""
 
 import os
+import re
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -11,14 +12,15 @@ import pandas as pd
 
 from vrmlib._checks import check_choice, check_count
 from vrmlib._input.task import TASKS
-from vrmlib._input.words import as_text
+from vrmlib._input.words import as_text, count, listing, quote
 from vrmlib._results import Result
 from vrmlib.datasets._tables.cells import Column, Log
 from vrmlib.datasets._tables.files import read_grid
 from vrmlib.datasets._tables.layout import Body, find_columns
+from vrmlib.datasets._tables.leaks import check_leak
 from vrmlib.datasets._tables.numbers import Markers
 from vrmlib.datasets._tables.roles import Role, find_column, read_feature, read_named
-from vrmlib.datasets._tables.screening import screen_rows
+from vrmlib.datasets._tables.subjects import are_separate_cases, find_groups, group_labels
 from vrmlib.datasets._tables.values import Interpreter, usual_mark
 
 ColumnKey: TypeAlias = str | int
@@ -37,7 +39,8 @@ class Table(Result):
         The target, with no missing values.
     task : {"classification", "regression"}
     groups : Series or None
-        Each row's group, if ``groups`` named a column.
+        Each row's group, from the column that ``groups`` named, or else from an id that repeats.
+        Pass it on to `compare` and to the certificates.
     n_rows, n_columns : int
         The size of the table as read, with its target and before anything was dropped.
     columns : DataFrame
@@ -45,9 +48,11 @@ class Table(Result):
     notes : tuple of str
         The decisions made, each with the option that overrides it.
     warnings : tuple of str
-        What may spoil a comparison, such as duplicate rows or ids that repeat.
+        What deserves a look, such as rows that have no target.
     times : Series or None
         Each row's time, if ``time`` named a column. Dates are days since 1970.
+    independent : bool
+        Whether an id tells all rows apart, so that equal rows are separate cases. Pass it on too.
 
     Examples
     --------
@@ -71,6 +76,7 @@ class Table(Result):
     notes: tuple[str, ...] = field(repr=False)
     warnings: tuple[str, ...] = field(repr=False)
     times: pd.Series | None = field(default=None, repr=False)
+    independent: bool = field(default=False, repr=False)
 
 
 def read_table(
@@ -95,12 +101,13 @@ def read_table(
     date_format: str | None = None,
     missing: Sequence[str] = (),
     not_missing: Sequence[str] = (),
+    scoring: Any = None,
 ) -> Table:
-    """Read delimited text, an Excel workbook, or a Parquet or ARFF file as people save them.
+    """Read delimited text, an Excel workbook, or a Parquet, Stata or ARFF file, as it was saved.
 
-    Each decision is recorded in the result's notes, and each doubt in its warnings or in a
-    ``ValueError``. Messages spell options as ``vrmlib compare`` does, so ``--skip-rows`` is
-    ``skip_rows`` here. The book's page "File formats" gives the rules and the limits.
+    Each decision is recorded in the result's notes. Where two readings would change the answer, a
+    ``ValueError`` names the option for each. Messages spell options as ``vrmlib compare`` does, so
+    ``--skip-rows`` is ``skip_rows`` here. The book's page "File formats" has the rules.
 
     Parameters
     ----------
@@ -110,15 +117,17 @@ def read_table(
         The column to predict. Here and below, a column is a name in any letter case, a position
         from 1, or ``"last"``.
     task : {"classification", "regression"}, optional
-        By default labels, two values, or up to ten whole numbers make a classification.
+        By default labels, two values, or up to ten whole numbers make a classification. With 11
+        to 20 whole numbers you must say.
     groups : str or int, optional
-        The column that says which rows belong together. It is not a feature.
+        The column that says which rows belong together. It is not a feature. By default it is an
+        id that repeats, unless ``time`` is given.
     time : str or int, optional
         The column of dates or numbers to sort the rows by. It is not a feature.
     drop, numeric, categorical : sequence of str or int
         Columns to leave out, to keep as numbers, and to keep as categories.
     all_numeric : bool, default=False
-        Keep constant columns of numbers too, as images and series need.
+        Keep constant columns of numbers, and empty numbered ones, as images and series need.
     drop_duplicates : bool, default=False
         Keep only the first of the rows that agree in every feature and the target.
     header : int, optional
@@ -137,7 +146,9 @@ def read_table(
     date_format : str, optional
         A ``strptime`` format, such as ``"%d/%m/%Y"``.
     missing, not_missing : sequence of str
-        Texts to add to, and to remove from, the usual marks of a missing value ("?", "NA", ...).
+        Texts to add to, and to remove from, the marks of a missing value ("?", "NA", -999, ...).
+    scoring : str or callable, optional
+        The scorer that you will use. Without ``task``, whole numbers are what it is for.
 
     Returns
     -------
@@ -172,13 +183,38 @@ def read_table(
     reader = Interpreter(markers, mark, decimal is not None, date_format, log)
     uses = _assign(columns, target=target, groups=groups, time=time, drop=drop)
     kinds = _assign(columns, numeric=numeric, categorical=categorical)
-    roles, rows = read_named(uses, kinds, task, reader)
+    roles, rows = read_named(uses, kinds, task, scoring, reader)
+    has_header = any(column.has_name for column in columns)
     for column in columns:
+        n_warnings = len(log.warnings)
+        is_sample = all_numeric and _may_be_sample(column, has_header)
         role = roles.pop(column, None)
-        roles[column] = role or read_feature(column, kinds.get(column), rows, all_numeric, reader)
+        roles[column] = role or read_feature(column, kinds.get(column), rows, is_sample, reader)
         if roles[column].values is None:
-            log.note(f"Dropped {column}: {roles[column].detail}.")
-    return _assemble(roles, rows, drop_duplicates, log)
+            del log.warnings[n_warnings:]  # How a dropped column was read does not matter.
+    ids = {column: role.ids[rows] for column, role in roles.items() if role.ids is not None}
+    if groups is None and time is None and (column_of_ids := find_groups(ids)):
+        roles[column_of_ids] = _as_groups(column_of_ids, roles[column_of_ids], log)
+    for column, role in roles.items():
+        if role.values is None:
+            log.note(f"Dropped {column}: {role.detail}.")
+    table = _assemble(roles, rows, drop_duplicates, kinds.keys(), log)
+    return replace(table, independent=are_separate_cases(ids))
+
+
+def _may_be_sample(column: Column, has_header: bool) -> bool:
+    """Tell an empty sample of a series, which has a number, from an empty column for remarks."""
+    is_numbered = column.has_name and re.fullmatch(r"(?!Unnamed: ).*\d.*", column.name)
+    return any(cell != "" for cell in column.cells) or bool(is_numbered) or not has_header
+
+
+def _as_groups(column: Column, role: Role, log: Log) -> Role:
+    assert role.ids is not None
+    log.note(
+        f"The id in {column} repeats, so rows that share it stay together, as one case "
+        f"(--drop {column.position} ignores it)."
+    )
+    return Role("groups", "an id that repeats", group_labels(column, role.ids))
 
 
 def _folded(texts: Iterable[str]) -> frozenset[str]:
@@ -201,7 +237,14 @@ def _assign(columns: Sequence[Column], **options: Any) -> dict[Column, str]:
     return assigned
 
 
-def _assemble(roles: dict[Column, Role], rows: np.ndarray, no_repeats: bool, log: Log) -> Table:
+def _assemble(
+    roles: dict[Column, Role],
+    rows: np.ndarray,
+    drop_duplicates: bool,
+    vouched_for: Collection[Column],
+    log: Log,
+) -> Table:
+    """Put the table together. The columns that the user has ``vouched_for`` cannot be leaks."""
     values = {c: role.values[rows] for c, role in roles.items() if role.values is not None}
     features = {c: v for c, v in values.items() if roles[c].name in ("numeric", "categorical")}
     if not features:
@@ -210,11 +253,21 @@ def _assemble(roles: dict[Column, Role], rows: np.ndarray, no_repeats: bool, log
     task, index = roles[target].detail, pd.Index(np.take(target.row_numbers, rows), name="row")
     others = [(column, v) for column, v in values.items() if column not in features]
     series = {roles[c].name: pd.Series(v, index, v.dtype, c.name) for c, v in others}
-    keep = screen_rows(features, series["target"], task, no_repeats, log)
+    keep = np.ones(len(rows), dtype=bool)
+    if drop_duplicates:
+        keep = ~pd.DataFrame(dict(enumerate([*features.values(), values[target]]))).duplicated()
+        keep = np.asarray(keep)
+        log.note(f"Dropped {count(np.sum(~keep), 'duplicate row')} (--drop-duplicates).")
     series = {use: each[keep] for use, each in series.items()}
     if (y := series["target"]).nunique() < 2:
         raise ValueError(f"The usable rows have only one value in {target}. Check --target.")
     kept = {column.name: v[keep] for column, v in features.items()}
+    for column in features:
+        if column not in vouched_for:
+            check_leak(column, kept[column.name], values[target][keep], task, len(features), log)
+    if task == "classification" and len(lone := y[~y.duplicated(keep=False)]):
+        places = listing(f"{quote(label)} (row {row})" for row, label in lone.items())
+        log.warn(f"Each of these classes has one row: {places}. Correct any that is a slip.")
     X = {name: pd.Categorical(v) if v.dtype == object else v for name, v in kept.items()}
     gaps = {name: int(pd.isna(v).sum()) for name, v in kept.items()}
     account = [(c.position, c.name, *role[:2], gaps.get(c.name, 0)) for c, role in roles.items()]

@@ -1,5 +1,6 @@
 """What a table's rows look like, so that one row can be held against the others."""
 
+import math
 import statistics
 from collections import Counter
 from collections.abc import Sequence
@@ -7,12 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vrmlib._checks import FloatArray
 from vrmlib._input.words import as_text
 from vrmlib.datasets._tables.cells import Row
 from vrmlib.datasets._tables.numbers import Markers, parse_number, rough_values
 
 _SAMPLE_ROWS = 30
 _FEWEST_TO_JUDGE = 8
+_RARE = 0.01
+_CHANCE_OF_AN_ODD_ROW = 5e-4
 
 
 class Tally(NamedTuple):
@@ -83,19 +87,45 @@ class Shape:
         if not all(as_text(cell).isdecimal() for cell in row.filled):
             return False
         columns = list(zip(*(r.cells for r in self._sample if r is not row), strict=True))
-        pairs = [(int(as_text(c)), o) for c, o in zip(row.cells, columns, strict=False) if c != ""]
-        fit = {n if n == max(len(as_text(c)) for c in cells) else 0 for n, cells in pairs[:40]}
-        heads_words = any(all(c and not parse_number(c) for c in cells) for _, cells in pairs[:40])
-        return heads_words or (len(fit) > 1 and 0 not in fit)
+        pairs = [(c, others) for c, others in zip(row.cells, columns, strict=False) if c != ""][:40]
+        if any(all(c and not parse_number(c) for c in others) for _, others in pairs):
+            return True
+        widths = [max(len(as_text(c)) for c in others) for _, others in pairs]
+        fits = widths == [int(as_text(cell)) for cell, _ in pairs] and len(set(widths)) > 1
+        # In a table of small counts, a row may fit by chance.
+        is_new = [cell not in others for cell, others in pairs]
+        return fits and len(self._sample) > _FEWEST_TO_JUDGE and 2 * sum(is_new) > len(is_new)
 
     def stands_out(self, row: Row) -> bool:
         """Say whether most of a row's cells are unlike all that are sampled from their columns."""
+        chances = self._chances(row)
+        return sum(chance < 1 for chance in chances) > max(len(chances) / 2, 1)
+
+    def is_odd(self, row: Row) -> bool:
+        """Say whether a row stands out by more than chance explains."""
+        return self.stands_out(row) and math.prod(self._chances(row)) < _CHANCE_OF_AN_ODD_ROW
+
+    def _chances(self, row: Row) -> list[float]:
+        """Return about how often data would have a cell so unlike its column, or 1 if it is not."""
         others = [other for other in self._sample if other is not row]
-        verdicts = [counts[row.at(i)] < 2 for i, counts in self.labels.items()]
+        if len(others) < _FEWEST_TO_JUDGE:
+            return []
+        chances = [_RARE if counts[row.at(i)] < 2 else 1.0 for i, counts in self.labels.items()]
         for i in self.units:
             values = rough_values([each.at(i) for each in [row, *others]])
             own, rest = values[0], values[1:][np.isfinite(values[1:])]
             if np.isfinite(own) and len(rest) >= _FEWEST_TO_JUDGE:
-                is_far = 0 < 2 * np.ptp(rest) < abs(own - np.median(rest))
-                verdicts.append(bool(is_far or (own % 1 == 0 and np.mean(rest % 1 == 0) < 0.2)))
-        return len(others) >= _FEWEST_TO_JUDGE and sum(verdicts) > max(len(verdicts) / 2, 1)
+                chances.append(_chance_of(own, rest))
+        return chances
+
+
+def _chance_of(value: float, rest: FloatArray) -> float:
+    if 0 < 2 * np.ptp(rest) < abs(value - np.median(rest)):
+        return _RARE
+    share_of_whole = float(np.mean(rest % 1 == 0))
+    if value % 1 or share_of_whole >= 0.2:
+        return 1.0
+    if value == 0:
+        return 0.5  # Records often start from zero.
+    has_one_decimal = np.array_equal(rest.round(1), rest)
+    return max(share_of_whole, 0.1 if has_one_decimal else _RARE)

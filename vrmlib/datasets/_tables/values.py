@@ -6,19 +6,27 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from vrmlib._checks import FloatArray
 from vrmlib._input.words import as_text, count, listing, quote
 from vrmlib.datasets._tables.cells import Cell, Column, Log
-from vrmlib.datasets._tables.dates import are_dates, count_durations, read_days, read_seconds
+from vrmlib.datasets._tables.dates import (
+    are_dates,
+    count_durations,
+    read_days,
+    read_periods,
+    read_seconds,
+)
+from vrmlib.datasets._tables.identifiers import has_id_name
 from vrmlib.datasets._tables.numbers import Markers, Number, proven_marks, split_cells, to_values
 
 _FEW_VALUES = 12
 _BOOLEANS = {"true", "false", "yes", "no"}
-_SENTINELS = (-99.0, -999.0, -9999.0, -99999.0)
 # scikit-learn's trees work in single precision.
 _LARGEST = float(np.finfo(np.float32).max)
 _BARE = re.compile(r"[-+]?\d*\.?\d+([eE][-+]?\d+)?")
+_CENSORED = re.compile(r"[<>≤≥~]=? ?[-+]?[.,]?\d[\d.,]*")
 # Zero-padded, or too long for a float to tell from its neighbours.
 _CODE = re.compile(r"\n(?:0\d|\d{16})")
 
@@ -34,23 +42,47 @@ def usual_mark(columns: Sequence[Column], delimiter: str | None, markers: Marker
     return None if delimiter == ";" or has_commas else "."
 
 
+def present_values(values: np.ndarray) -> tuple[np.ndarray, int]:
+    """Return the values that are not missing, and how many different ones there are."""
+    present = values[~(pd.isna(values) if values.dtype == object else np.isnan(values))]
+    return present, len(set(present.tolist()))
+
+
+def in_one_case(labels: list[str]) -> list[str]:
+    """Respell labels that differ only in letter case as the first of them."""
+    first = {label.casefold(): label for label in reversed(labels)}
+    return [first[label.casefold()] for label in labels]
+
+
 def _units(numbers: dict[Cell, Number]) -> dict[str, Cell]:
     """Return a cell for each unit. Zero needs none, unless a lone letter could mark a class."""
     has_letter = any(len(n.unit) == 1 and n.unit.isalpha() for n in numbers.values())
     return {n.unit: c for c, n in reversed(numbers.items()) if n.with_point != 0 or has_letter}
 
 
+def _are_measurements(numbers: dict[Cell, Number], words: Counter[Cell]) -> bool:
+    """Whether the numbers are too varied for levels, and the words only remarks such as "<40"."""
+    bare = [number for number in numbers.values() if not number.unit[-1:].isalpha()]
+    n_fractions = sum(bool((number.with_point or number.with_comma or 0) % 1) for number in bare)
+    n_remarks = sum(not _CENSORED.fullmatch(str(word)) for word in words)
+    return len(bare) > _FEW_VALUES and (n_remarks <= _FEW_VALUES or 2 * n_fractions > len(bare))
+
+
 def _why_labels(column: Column, numbers: dict[Cell, Number], words: Counter[Cell]) -> str | None:
     """Return the evidence that a column which holds numbers is one of labels all the same."""
     units, is_few = _units(numbers), len(numbers) + len(words) <= _FEW_VALUES
     suffixed = [cell for unit, cell in units.items() if unit[-1:].isalpha() and len(units) > 1]
+    if (words or suffixed) and has_id_name(column):
+        return "its name marks an id"
     if words:
+        if _are_measurements(numbers, words):
+            return None
         # Levels such as "2, 3, 4, 5+", or ticket numbers, but not measurements with a few slips.
         are_most = 2 * words.total() >= words.total() + sum(c in numbers for c in column.cells)
         are_many = min(words.values()) >= 3 if is_few else len(words) > max(12, len(numbers) / 10)
         are_codes = are_most or are_many or (suffixed and (is_few or len(units) > 6))
         return f"it mixes numbers with text like {quote(next(iter(words)))}" if are_codes else None
-    if suffixed and (is_few or len(units.keys() - {""}) not in range(2, 6)):
+    if suffixed and (is_few or len(units.keys() - {""}) > 5):
         return f"not all of it shares the suffix of {quote(suffixed[0])}"
     are_digits = all(isinstance(cell, str) and cell.isdecimal() for cell in numbers)
     are_bare = all(_BARE.fullmatch(str(cell)) for cell in numbers)
@@ -64,6 +96,14 @@ def _why_labels(column: Column, numbers: dict[Cell, Number], words: Counter[Cell
     fractions = [number for number in numbers.values() if (number.with_point or 0) % 1]
     are_versions = are_levels and len(set(fractions)) < len(fractions)
     return "it spells one number in two ways, like 1.1 and 1.10" if are_versions else None
+
+
+def _stray(column: Column, cell: Cell, kind: str) -> ValueError:
+    row, at = column.row_numbers[column.cells.index(cell)], column.position
+    return ValueError(
+        f"{column.locate(cell)} is not {kind}. Use --missing {quote(cell)}, --skip-rows {row}, "
+        f"--categorical {at} or --drop {at}."
+    )
 
 
 @dataclass(frozen=True)
@@ -83,6 +123,12 @@ class Interpreter:
         if (plain := self._plain_numbers(column)) is not None:
             return self._finish(column, plain)
         numbers, words = split_cells(column.cells, self.markers)
+        if (
+            kind
+            and not self.date_format
+            and (days := read_periods(column, [*words, *numbers])) is not None
+        ):
+            return days
         if len(words) > len(numbers) and (are_dates(words) or (kind and self.date_format)):
             return read_days(column, [*words, *numbers], self.date_format) if kind else None
         if 2 * (n_durations := count_durations(words)) > len(words) + len(numbers):
@@ -90,12 +136,15 @@ class Interpreter:
             are_ratios = len(words) <= _FEW_VALUES and all(str(w).count(":") == 1 for w in words)
             if n_durations == len(words) + len(numbers) and (kind or not are_ratios):
                 return self._show(column, read_seconds(column, words), next(iter(words)))
-            self.log.warn(f"Read {column} as labels. For durations, use --numeric and --missing.")
+            if n_durations > _FEW_VALUES:
+                stray = next(cell for cell in [*words, *numbers] if not count_durations([cell]))
+                raise _stray(column, stray, "a duration like the others")
+            self.log.note(f"Read {column} as labels. For durations, use --numeric and --missing.")
         if kind is None and words and not numbers:
             return self._labels(column)
         if kind is None and numbers and (reason := _why_labels(column, numbers, words)):
-            # Words among a few numbers, as in "1, 2, many", leave no doubt.
-            is_sure = len(numbers) <= min(len(words), _FEW_VALUES)
+            # A few numbers lose little as labels, since each gets a column of its own.
+            is_sure = len(numbers) <= _FEW_VALUES or has_id_name(column)
             remedy = f"For numbers, use --numeric {column.position}{' and --missing' * bool(words)}"
             say = self.log.note if is_sure else self.log.warn
             say(f"Read {column} as labels, since {reason}. {remedy}.")
@@ -123,14 +172,13 @@ class Interpreter:
     def _written_numbers(
         self, column: Column, numbers: dict[Cell, Number], words: Counter[Cell]
     ) -> FloatArray:
-        remedy = f"--categorical {column.position} or --drop {column.position}"
-        for word in sorted(words, key=lambda word: count_durations([word])):
-            row = column.row_numbers[column.cells.index(word)]
-            remedy = f"--missing {quote(word)}, --skip-rows {row}, {remedy}"
-            raise ValueError(f"{column.locate(word)} is not a number. Use {remedy}.")
+        if words:
+            raise _stray(column, min(words, key=lambda word: count_durations([word])), "a number")
         units = _units(numbers)
-        # Beside per cents, 0.5 could be 50%.
-        if len(cells := [cell for unit, cell in units.items() if unit or "%" in units]) > 1:
+        # Beside per cents, 0.5 could be 50%; beside 12K, 850 has another unit or none.
+        bare_differs = any(unit == "%" or unit[-1:].isalpha() for unit in units)
+        if len(cells := [cell for unit, cell in units.items() if unit or bare_differs]) > 1:
+            remedy = f"--categorical {column.position} or --drop {column.position}"
             places = ", but ".join(map(column.locate, cells[:2]))
             raise ValueError(f"The units differ: {places}. Correct the file, or use {remedy}.")
         values = to_values(column.cells, numbers, self._decimal_mark(column, numbers))
@@ -168,9 +216,6 @@ class Interpreter:
                 raise ValueError(f"{place} is too large for a model. Rescale it, or use --missing.")
             self.log.warn(f"Read {count(huge.sum(), 'infinite value')} as missing, first {place}.")
             values[huge] = np.nan
-        low = np.fmin.reduce(values)
-        if low in _SENTINELS and not ((low < values) & (values < low / 2)).any():
-            self.log.warn(f"Kept {low:g} in {column}. If it marks a gap, use --missing={low:g}.")
         return values
 
     def _labels(self, column: Column) -> np.ndarray:
@@ -185,15 +230,8 @@ class Interpreter:
         if words := listing(map(quote, sorted({labels[cell] for cell in missing} - {""}))):
             self.log.note(f"Read {words} in {column} as missing (--not-missing).")
         for label in filter(self.markers.means_missing, present):
-            is_plausible = label[0].isalpha() or (label == "-" and "+" in present)
-            say = self.log.note if is_plausible else self.log.warn
-            say(f"Kept {label!r} in {column} as a label. If it is a gap, use --missing={label!r}.")
-        commonest = {label.casefold(): label for label in reversed(present)}
-        if twins := [label for label in present if commonest[label.casefold()] != label]:
-            pair = " and ".join(map(quote, sorted([twins[0], commonest[twins[0].casefold()]])))
-            if are_booleans:
-                labels = {c: commonest.get(label.casefold(), label) for c, label in labels.items()}
-                self.log.note(f"Read {pair} in {column} as one label.")
-            else:
-                self.log.warn(f"Kept {pair} in {column} apart. If they are one, correct the file.")
+            remedy = f"If it is a gap, use --missing={label!r}."
+            self.log.note(f"Kept {label!r} in {column} as a label. {remedy}")
+        if are_booleans:
+            labels = dict(zip(labels, in_one_case(list(labels.values())), strict=True))
         return np.array([None if c in missing else labels[c] for c in column.cells], dtype=object)
