@@ -68,7 +68,7 @@ def _train(X: FloatArray, y: IntArray, mixup: Mixup | None, seed: int) -> MLPCla
         order = rng.permutation(len(y))
         rows, labels, weight = X[order], y[order], None
         if mixup is not None:
-            draws = mixup.fit(X, y).sample(rows, labels, 1, rng)
+            draws = mixup.fit(X, y, task="classification").sample(rows, labels, 1, rng)
             rows, labels, weight = draws.X, draws.y, draws.weight
         network.set_params(batch_size=round(_BATCH * len(labels) / len(y)))
         network.partial_fit(rows, labels, sample_weight=weight, classes=np.unique(y))
