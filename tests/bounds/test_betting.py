@@ -33,6 +33,13 @@ def test_the_best_bet_multiplies_its_stake_by_one_over_delta(losses, delta):
     assert wealth.max() == pytest.approx(1 / delta, rel=1e-3)
 
 
+@settings(derandomize=True, max_examples=200)
+@given(st.lists(st.floats(0, 1), min_size=1, max_size=60), st.floats(0.001, 0.5))
+def test_it_never_exceeds_hoeffdings_bound(losses, delta):
+    hoeffding = np.mean(losses) + np.sqrt(np.log(1 / delta) / (2 * len(losses)))
+    assert betting_bound(losses, delta=delta).value <= hoeffding + 1e-9
+
+
 def test_the_bound_follows_a_change_of_units():
     losses = np.random.default_rng(0).random(50)
     bound = betting_bound(30 * losses - 10, loss_range=(-10, 20))

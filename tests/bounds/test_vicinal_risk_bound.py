@@ -55,6 +55,14 @@ def test_no_vicinity_beats_dirac_unless_omega_is_known(vicinity):
     assert bound.value > vicinal_risk_bound(MODELS, X, y, Dirac()).value
 
 
+def test_copies_are_refused_unless_they_are_said_to_be_separate_cases():
+    twice = np.tile(X, (2, 1)), np.tile(y, 2)
+    with pytest.raises(ValueError, match=r"500 of the 1,000 rows repeat.*independent=True"):
+        vicinal_risk_bound(MODELS, *twice, FIXED)
+    bound = vicinal_risk_bound(MODELS, *twice, FIXED, independent=True)
+    assert bound.value < vicinal_risk_bound(MODELS, X, y, FIXED).value
+
+
 def test_a_known_omega_replaces_the_estimate_and_its_margin():
     terms = vicinal_risk_bound(MODELS, X, y, FIXED, omega=0.02).terms
     assert terms["omega"] == 0.02

@@ -6,18 +6,23 @@ import pandas as pd
 import pytest
 from scipy.optimize import check_grad, minimize_scalar
 from scipy.special import ndtr, rel_entr
+from sklearn.base import clone
 from sklearn.datasets import load_breast_cancer, load_iris
+from sklearn.feature_selection import SelectKBest
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import KFold, cross_val_predict
+from sklearn.model_selection import GridSearchCV, KFold, cross_val_predict, cross_validate
+from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
+from vrmlib import Gaussian, VicinalClassifier
 from vrmlib.certification import PACBayesClassifier, _pac_bayes
 from vrmlib.certification._posterior import bound_objective, gibbs_error, minimise
 from vrmlib.certification._prior import unit_rows
 from vrmlib.certification._split import split_rows
 
 X, y = load_breast_cancer(return_X_y=True)
+SEEDED = PACBayesClassifier(random_state=0)
 
 
 @pytest.fixture(scope="module")
@@ -28,6 +33,29 @@ def fitted():
 @parametrize_with_checks([PACBayesClassifier(random_state=0)])
 def test_estimator_checks(estimator, check):
     check(estimator)
+
+
+@pytest.mark.parametrize(
+    ("outer", "inner_of"),
+    [
+        (make_pipeline(SelectKBest(k=5), SEEDED), lambda fit: fit[-1]),
+        (GridSearchCV(SEEDED, {"holdout": [0.5]}), lambda fit: fit.best_estimator_),
+        (VicinalClassifier(SEEDED, Gaussian(0.1), random_state=0), lambda fit: fit.estimator_),
+    ],
+)
+def test_inside_another_estimator_it_predicts_and_certifies_nothing(outer, inner_of):
+    outer = clone(outer)
+    assert outer.fit(X, y).score(X, y) > 0.8
+    inner = pickle.loads(pickle.dumps(inner_of(outer)))
+    for name in ("certificate_", "vote_bound_"):
+        with pytest.raises(AttributeError, match=f"a {type(outer).__name__} fitted this"):
+            getattr(inner, name)
+    assert inner.fit(X, y).certificate_.bound < 0.5
+
+
+def test_each_fold_of_a_cross_validation_keeps_its_certificate():
+    runs = cross_validate(PACBayesClassifier(random_state=0), X, y, cv=2, return_estimator=True)
+    assert all(each.certificate_.bound < 0.5 for each in runs["estimator"])
 
 
 def test_gibbs_error_is_the_error_of_drawn_weights_and_the_vicinal_risk():

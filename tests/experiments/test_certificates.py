@@ -52,7 +52,6 @@ def test_only_a_leak_certifies_noise(tasks):
     leak = experiments.leak_by_selection(200, 1000, n_seeds=4, random_state=0)
     assert shuffled.mean().min() > 0.5
     assert leak["before"].mean() < 0.45 < 0.5 < leak["inside"].mean()
-    assert leak["piped"].mean() < 0.5
 
 
 def test_certificates_lie_between_test_error_and_guessing(tasks):

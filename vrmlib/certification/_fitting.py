@@ -1,10 +1,12 @@
 """Fitting a user's estimator on some of the rows."""
 
+import inspect
+import traceback
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone, is_classifier
+from sklearn.base import BaseEstimator, clone, is_classifier
 from sklearn.utils import _safe_indexing, get_tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
@@ -36,6 +38,16 @@ def check_estimator(estimator: Any, needs_classifier: str | None, *, prefit: boo
             "pass it unfrozen, to be fitted again. If not, fit all of it on other rows and call "
             "certify with prefit=True."
         )
+
+
+def enclosing_estimator(model: Any) -> str | None:
+    """Name the estimator within whose ``fit`` that of ``model`` is running, if there is one."""
+    # scikit-learn does not tell a step what surrounds it, so only the call stack can.
+    for frame, _ in traceback.walk_stack(inspect.currentframe()):
+        caller = frame.f_locals.get("self") if frame.f_code.co_name.startswith("fit") else None
+        if isinstance(caller, BaseEstimator) and caller is not model:
+            return type(caller).__name__
+    return None
 
 
 def check_classes(y: Any, rows: IntArray) -> None:

@@ -14,6 +14,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from vrmlib._checks import FloatArray, Seed, as_generator, check_choice, check_probability
 from vrmlib.bounds import pac_bayes_bound
 from vrmlib.certification._certificate import Certificate, write_statement
+from vrmlib.certification._fitting import enclosing_estimator
 from vrmlib.certification._held_out import held_out_certificate
 from vrmlib.certification._posterior import bound_objective, confidence_cost, gibbs_error, minimise
 from vrmlib.certification._predictors import FittedClassifier
@@ -47,8 +48,9 @@ class PACBayesClassifier(ClassifierMixin, BaseEstimator):
     estimator's own ``predict`` is their deterministic majority vote, bounded by ``vote_bound_``.
     A pickled Gibbs classifier resumes from the saved draw, so load it once, not once for each row.
 
-    Pass the raw rows. A ``Pipeline`` fits its earlier steps on the bound's rows too, and a grid
-    search chooses on them, and either voids ``certificate_``. Give such a model to `certify`.
+    Pass the raw rows. A ``Pipeline`` fits its earlier steps on the bound's rows too, a grid search
+    chooses on them, and a wrapper copies them. So when another estimator fits this one, it predicts
+    but has no ``certificate_`` or ``vote_bound_``. Give such a model to `certify`.
 
     Parameters
     ----------
@@ -125,7 +127,9 @@ class PACBayesClassifier(ClassifierMixin, BaseEstimator):
         check_no_missing_labels(y)
         data, labels = validate_data(self, X, y, dtype=np.float64)
         rng = as_generator(self.random_state)
-        split = split_rows(data, labels, groups, self.holdout, rng, independent=self.independent)
+        self._fitted_by = enclosing_estimator(self)
+        independent = self.independent or self._fitted_by is not None
+        split = split_rows(data, labels, groups, self.holdout, rng, independent=independent)
         prior_rows = split.fit_rows
         self.classes_ = _two_classes(labels)
         signs = np.where(labels == self.classes_[1], 1.0, -1.0)
@@ -141,6 +145,8 @@ class PACBayesClassifier(ClassifierMixin, BaseEstimator):
             self.vote_bound_ = self.certificate_.bound
         else:
             self._fit_posterior(features, signs, split, rng)
+        if self._fitted_by:
+            del self.certificate_, self.vote_bound_
         return self
 
     def decision_function(self, X: ArrayLike) -> FloatArray:
@@ -196,6 +202,14 @@ class PACBayesClassifier(ClassifierMixin, BaseEstimator):
     def _features(self, X: ArrayLike) -> FloatArray:
         check_is_fitted(self, "coef_")
         return self._feature_map(validate_data(self, X, dtype=np.float64, reset=False))
+
+    def __getattr__(self, name: str) -> Any:
+        if name in ("certificate_", "vote_bound_") and (outer := vars(self).get("_fitted_by")):
+            raise AttributeError(
+                f"There is no {name}: a {outer} fitted this classifier, and may have used the rows "
+                "of the bound. Fit it alone, on the raw rows, or give the whole model to certify."
+            )
+        return super().__getattribute__(name)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

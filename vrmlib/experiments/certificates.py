@@ -164,10 +164,7 @@ def leak_by_selection(
         X, y = rng.normal(size=(n_samples, n_features)), rng.integers(2, size=n_samples)
         inside = certify(make_pipeline(SelectKBest(k=20), _logistic()), X, y, random_state=rng)
         before = certify(_logistic(), SelectKBest(k=20).fit_transform(X, y), y, random_state=rng)
-        piped = make_pipeline(SelectKBest(k=20), PACBayesClassifier(random_state=rng)).fit(X, y)
-        records.append(
-            {"inside": inside.bound, "before": before.bound, "piped": piped[-1].certificate_.bound}
-        )
+        records.append({"inside": inside.bound, "before": before.bound})
     return pd.DataFrame(records)
 
 
