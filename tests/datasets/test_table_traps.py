@@ -37,6 +37,16 @@ def test_a_code_far_outside_is_missing(read, code):
     np.testing.assert_array_equal(read({"x": coded}, not_missing=[code]).X["x"], coded)
 
 
+@pytest.mark.parametrize("at", [0, -1])
+def test_gaps_do_not_make_the_first_or_last_row_odd(read, at):
+    labels = {
+        name: np.resize(list("abcde")[:k], N) for name, k in zip("uvw", (3, 4, 5), strict=True)
+    }
+    for column in labels.values():
+        column[at] = "?"
+    assert read(labels).X.iloc[at].isna().sum() == 3
+
+
 def test_several_codes_in_one_column(read):
     coded = np.where(GAPS, np.resize([998, 999, -999], N), AMOUNT)
     np.testing.assert_array_equal(read({"x": coded}).X["x"].isna(), GAPS)

@@ -110,7 +110,11 @@ class Shape:
         others = [other for other in self._sample if other is not row]
         if len(others) < _FEWEST_TO_JUDGE:
             return []
-        chances = [_RARE if counts[row.at(i)] < 2 else 1.0 for i, counts in self.labels.items()]
+        chances = [
+            _RARE if counts[row.at(i)] < 2 else 1.0
+            for i, counts in self.labels.items()
+            if not self.markers.means_missing(row.at(i))
+        ]
         for i in self.units:
             values = rough_values([each.at(i) for each in [row, *others]])
             own, rest = values[0], values[1:][np.isfinite(values[1:])]
