@@ -179,6 +179,20 @@ def test_the_shares_add_up_to_delta_and_the_counterpart_needs_none(model, groups
     assert held["value"].min() <= by_bound["ERM's counterpart"]["value"].min()
 
 
+@pytest.mark.parametrize(("n_groups", "size"), [(500, 4), (200, 1)])
+def test_the_size_of_a_held_out_group_has_no_say_in_the_models(n_groups, size):
+    rng, groups = np.random.default_rng(0), np.arange(n_groups).repeat(size)
+    rows, labels = rng.normal(size=(len(groups), 2)), rng.integers(2, size=len(groups))
+
+    def run(taken):
+        options = {"widths": [0.5], "groups": groups[taken], "random_state": 0}
+        return guarantees("tree", rows[taken], labels[taken], **options)
+
+    first = run(np.arange(len(groups)))
+    second = run(np.append(np.arange(len(groups)), first.rows[0]))
+    np.testing.assert_array_equal(*(each.models[0.5].predict(rows) for each in (first, second)))
+
+
 def test_a_held_out_cell_has_no_say_in_a_named_model():
     rng = np.random.default_rng(0)
     pixels = rng.integers(0, 17, size=(200, 40)).astype(float)

@@ -47,6 +47,20 @@ def test_gaps_do_not_make_the_first_or_last_row_odd(read, at):
     assert read(labels).X.iloc[at].isna().sum() == 3
 
 
+@pytest.mark.parametrize(("values", "code"), [(3000 * AMOUNT, -999), (AMOUNT, -99), (NOISE, 9999)])
+def test_nines_that_cannot_be_data_are_missing_even_once(read, values, code):
+    found = read({"x": np.append(values[1:], code)}).X["x"]
+    np.testing.assert_allclose(found, np.append(values[1:], np.nan))
+
+
+def test_one_code_does_not_hide_another(read):
+    answers = {"x": np.where(GAPS, np.resize([-9, -8, -9], N), 1 + np.arange(N) % 5)}
+    for named, asked in [([], -9), ([-9], -8)]:
+        with pytest.raises(ValueError, match=f"--missing={asked};"):
+            read(answers, missing=named)
+    np.testing.assert_array_equal(read(answers, missing=[-9, -8]).X["x"].isna(), GAPS)
+
+
 def test_several_codes_in_one_column(read):
     coded = np.where(GAPS, np.resize([998, 999, -999], N), AMOUNT)
     np.testing.assert_array_equal(read({"x": coded}).X["x"].isna(), GAPS)
@@ -61,6 +75,11 @@ def test_several_codes_in_one_column(read):
         ("x", rng.integers(2, 1500, N), -200),
         ("x", rng.integers(0, 4500, N), 9999),
         ("y", rng.integers(1, 4, N), 999),
+        ("x", np.resize(np.arange(18, 91), N), -1),
+        ("x", np.linspace(120, 600, N).round(), 999),
+        ("x", np.linspace(-500, 1200, N).round(), -999),
+        ("x", np.resize([100, 150, 200, 250, 300, 120, 130], N), 999),
+        ("x", np.resize([29, 49, 99], N), 999),
     ],
 )
 def test_a_value_that_may_be_a_code_is_asked_about(read, name, values, code):
@@ -80,6 +99,12 @@ MEASUREMENTS = {
     "a cap": np.minimum(rng.lognormal(3, 1, N), 99).round(1),
     "a rare pixel": np.where(GAPS, np.resize([255, 255, 3], N), 0),
     "heavy tails": rng.standard_cauchy(N).round(1),
+    "one dear thing": np.append(5 * AMOUNT[1:], 999),
+    "one large count": np.append(AMOUNT[1:].round(), 997),
+    "longitudes": np.resize([-97, 2, 13, 77, 139], N),
+    "longitudes in the west": np.resize([-88, -74, -73, -71], N),
+    "refunds": np.where(GAPS, -10, 5 * AMOUNT),
+    "a scale about zero": np.resize([-3, -2, -1, 0, 1], N),
     "prices": rng.choice([199, 299, 499, 699, 999], N),
 }
 
@@ -110,6 +135,10 @@ PATIENT = np.arange(N) // 4
         ("Subject", PATIENT % 8),
         ("id", PATIENT % 12),
         ("device_id", PATIENT),
+        ("studentid", PATIENT % 12),
+        ("user", PATIENT),
+        ("pid", PATIENT + 1),
+        ("USUBJID", [f"T-{i % 40:03}" for i in range(N)]),
         ("who", [f"Ann {i * 3 // 4}" for i in range(N)]),
     ],
 )
@@ -122,11 +151,39 @@ def test_an_id_that_repeats_groups_the_rows(read, name, ids):
 
 
 @pytest.mark.parametrize(
-    ("name", "labels"), [("subject", ["art", "maths", "law"]), ("patient", [0, 1])]
+    ("name", "labels"),
+    [
+        ("subject", ["art", "maths", "law"]),
+        ("subject", ["CS101", "MA201", "PH101"]),
+        ("patient", [0, 1]),
+        ("paid", np.arange(40)),
+        ("person", [1, 4, 2, 3, 6]),
+        ("customer", np.arange(20, 300, 7)),
+        ("user", ["tier1", "tier2", "tier3"]),
+    ],
 )
 def test_a_name_alone_makes_no_groups(read, name, labels):
     table = read({name: np.resize(labels, N)})
     assert (list(table.X), table.groups) == (["noise", name], None)
+
+
+@pytest.mark.parametrize(
+    "y", [CLASSES[PATIENT], AMOUNT[PATIENT] + 0.1 * NOISE], ids=["classes", "amounts"]
+)
+@pytest.mark.parametrize(
+    ("name", "ids", "order"),
+    [
+        ("mrn", 3 * PATIENT + 70, np.arange(N)),
+        ("who", np.char.add("P", PATIENT.astype(str)), np.arange(N)),
+        ("PTID", PATIENT, np.argsort(NOISE)),
+    ],
+)
+def test_an_id_under_any_name_is_asked_about_if_it_gives_the_target_away(read, name, ids, order, y):
+    columns = {name: ids[order], "y": y[order]}
+    with pytest.raises(ValueError, match=f"'{name}'.*--groups 3"):
+        read(columns)
+    assert read(columns, groups=name).groups.nunique() == N // 4
+    assert name in read({name: ids[order]}).X
 
 
 def test_a_row_without_its_id_is_a_group_of_its_own(read):
@@ -136,8 +193,9 @@ def test_a_row_without_its_id_is_a_group_of_its_own(read):
 
 def test_of_nested_ids_the_outer_one_groups_and_crossed_ones_are_asked_about(read):
     assert read({"visit_id": np.arange(N) // 2, "patient_id": PATIENT}).groups.name == "patient_id"
+    assert read({"film_id": np.arange(N) % 37, "user_id": PATIENT}).groups.name == "user_id"
     with pytest.raises(ValueError, match="--groups 3 or --groups 4"):
-        read({"user_id": PATIENT, "film_id": np.arange(N) % 37})
+        read({"cinema_id": PATIENT, "film_id": np.arange(N) % 37})
 
 
 @pytest.mark.parametrize(("name", "separate"), [("id", True), ("patient", True), ("No", False)])
@@ -177,6 +235,8 @@ def test_a_column_that_gives_the_target_away_stops_the_reader(read, x, y):
 PREDICTORS = {
     "a threshold": (AMOUNT, AMOUNT > 20),
     "many levels to two classes": (PATIENT % 6, PATIENT % 2),
+    "a sorted score with ties": (PATIENT, PATIENT + 3 * NOISE),
+    "a sorted measurement": (20_000 + np.arange(N) * 613, np.arange(N) > 80),
     "nearly linear": (AMOUNT + 0.1 * NOISE, AMOUNT),
     "two things that grow": (np.sort(NOISE), np.cumsum(AMOUNT)),
     "a counter of unsorted rows": (200 + np.cumsum(rng.integers(1, 9, N)), CLASSES),
@@ -220,3 +280,5 @@ def test_amounts_stored_as_text_are_not_dropped_as_an_id(tmp_path):
     )
     with pytest.raises(ValueError, match=r"'rent' as text.*--numeric 1"):
         read_table(path, "y")
+    pd.DataFrame({"order": np.arange(N).astype(str), "y": AMOUNT, "x": NOISE}).to_parquet(path)
+    assert list(read_table(path, "y").X) == ["x"]

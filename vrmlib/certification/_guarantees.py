@@ -136,7 +136,9 @@ def guarantees(
     check_estimator(estimator, "use loss='absolute' or 'squared'" if loss == "zero_one" else None)
     capped = _capped_loss(estimator, loss, loss_range, y[split.fit_rows])
     if n_draws is None:
-        n_draws = _draws_within(_TRAINING_DRAWS, _TRAINING_POINTS, len(y))
+        # Not len(y), which depends on the sizes of the held-out groups.
+        n_rows = round(len(split.fit_rows) / (1 - holdout))
+        n_draws = _draws_within(_TRAINING_DRAWS, _TRAINING_POINTS, n_rows)
     plain, seed = seeded_clone(estimator, rng), int(rng.integers(2**31))
     templates = {
         width: _trained_on(each, plain, check_count("n_draws", n_draws), seed)

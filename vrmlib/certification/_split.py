@@ -63,12 +63,14 @@ def split_rows(
     n_units = int(codes.max(initial=-1)) + 1
     grouped = n_units < len(y)
     n_held = _count_held(n_units, holdout, grouped)
-    rank = np.argsort(rng.permutation(n_units))[codes]
+    order = rng.permutation(n_units)
+    rank = np.argsort(order)[codes]
     rows = np.flatnonzero(rank < n_held)
     fit_rows = np.argsort(rank, kind="stable")[len(rows) :]
     averages = len(fit_rows) > n_units - n_held
     if grouped and not averages:
-        rows = one_row_of_each(rows, codes[rows], rng)
+        # A stream of its own, or the held-out groups' sizes would shift the model's seed.
+        rows = one_row_of_each(rows, codes[rows], np.random.default_rng(order[:n_held]))
     return Split(fit_rows, rows, pd.factorize(codes[rows])[0], grouped, averages)
 
 

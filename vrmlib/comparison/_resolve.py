@@ -59,7 +59,7 @@ def resolve_model(
     if rows is not None:
         X, y = take_rows(data.X, rows), data.y[rows]
         if task is None and name not in IMPLIED_TASKS and possible_tasks(y)[-1] != data.task:
-            raise task_in_doubt(data.y)
+            raise task_in_doubt(y, "The part of y to fit on")
         data = replace(data, X=X, y=y, columns=describe_columns(X))
     families = resolve_families([vicinity], data)
     model = _planning.model_of(name, data, families, None, quick=False)

@@ -8,18 +8,20 @@ from scipy import special, stats
 
 from vrmlib._checks import FloatArray, IntArray
 from vrmlib.datasets._tables.cells import Column, Log
-from vrmlib.datasets._tables.identifiers import may_be_counter
+from vrmlib.datasets._tables.identifiers import may_be_counter, may_name_subjects
 
 _FEWEST_ROWS = 10
 # A match counts if chance gives one in fewer tables than this.
-_CHANCE = 1e-4
+_CHANCE = 1e-3
 _MOST_DECIMALS = 9
+# A counter skips the rows that were left out. A measurement, once sorted, has wider steps.
+_LARGEST_MEAN_STEP = 10
 
 
 def check_leak(
     column: Column, values: np.ndarray, y: np.ndarray, task: str, n_features: int, log: Log
 ) -> None:
-    """Raise if the column is a copy of the target, or a counter of rows that are sorted by it."""
+    """Raise if the column is a copy of the target, or an id or a counter that gives it away."""
     present = ~pd.isna(values)
     if present.sum() < _FEWEST_ROWS:
         return
@@ -32,12 +34,37 @@ def check_leak(
     is_copy = determines and codes.max() == targets.max()
     if is_copy or (are_numbers and task == "regression" and _is_rescaled(values, y)):
         raise ValueError(f"The target has a copy in {column}. {remedy}")
+    if may_name_subjects(column, values) and _is_memorable(values, y, task):
+        raise ValueError(
+            f"Rows that share a value in {column} have much the same target, so it may be an id. "
+            f"Use --groups {at} if it is, or {keep} if it is a feature."
+        )
     if are_numbers and may_be_counter(column, values):
-        if _is_sorted(y[np.argsort(values)], task):
+        if not _is_sorted(y[np.argsort(values)], task):
+            log.note(f"Kept {column}, though it may be an id or a time (--drop, --time).")
+            return
+        # Serial numbers may take wide steps, but they differ only in their last digits.
+        is_serial = task == "classification" and np.ptp(values) < values.min()
+        if is_serial or np.ptp(values) <= _LARGEST_MEAN_STEP * len(values):
             raise ValueError(f"The target follows {column}, which may number the rows. {remedy}")
-        log.note(f"Kept {column}, though it may be an id or a time (--drop, --time).")
+        log.warn(f"The rows are sorted by {column} and by the target. If it is an id, --drop {at}.")
     elif determines and codes.max() < len(y) / 5:
         log.warn(f"The target can be read off {column}. If that is a leak, use --drop {at}.")
+
+
+def _is_memorable(values: np.ndarray, y: np.ndarray, task: str) -> bool:
+    """Whether targets are alike within a value, yet no more alike in the next than at random."""
+    order = np.argsort(values, kind="stable")
+    values, y = values[order], y[order]
+
+    def distances(a: np.ndarray, b: np.ndarray) -> FloatArray:
+        return np.abs(a - b) if task == "regression" else (a != b).astype(float)
+
+    steps, is_within = distances(y[1:], y[:-1]), values[1:] == values[:-1]
+    by_chance = distances(y, np.random.default_rng(0).permutation(y)).mean()
+    return bool(
+        steps[is_within].mean() < by_chance / 4 and steps[~is_within].mean() > by_chance / 2
+    )
 
 
 def _determines(codes: IntArray, targets: IntArray, n_features: int) -> bool:

@@ -212,7 +212,7 @@ def _as_groups(column: Column, role: Role, log: Log) -> Role:
     assert role.ids is not None
     log.note(
         f"The id in {column} repeats, so rows that share it stay together, as one case "
-        f"(--drop {column.position} ignores it)."
+        f"(--drop {column.position} ignores it, and --categorical or --numeric makes it a feature)."
     )
     return Role("groups", "an id that repeats", group_labels(column, role.ids))
 

@@ -123,7 +123,9 @@ def _check_not_amounts(column: Column, labels: np.ndarray) -> None:
     """Raise if the only sign of an id is that the file stores its numbers as text."""
     if column.stored != "text" or labels.dtype != object or names_cases(column):
         return
-    if all(map(_AMOUNT.fullmatch, labels)) and len(set(map(len, labels))) > 1:
+    if not all(map(_AMOUNT.fullmatch, labels)) or len(set(map(len, labels))) == 1:
+        return
+    if not why_identifier(column, *present_values(labels.astype(float))):
         raise ValueError(
             f"The file stores the numbers of {column} as text. Use --numeric {column.position} "
             f"if they are amounts, or --drop {column.position} if they are ids."

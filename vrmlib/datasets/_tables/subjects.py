@@ -7,7 +7,7 @@ import pandas as pd
 
 from vrmlib._input.words import as_text, listing
 from vrmlib.datasets._tables.cells import Column
-from vrmlib.datasets._tables.identifiers import names_cases
+from vrmlib.datasets._tables.identifiers import is_named_for_subjects, names_cases
 
 # More words than this are free text, which repeats for other reasons than a name does.
 _WORDS_IN_A_NAME = 3
@@ -16,7 +16,7 @@ _LARGEST_SHARE = 0.1
 
 
 def find_groups(ids: Mapping[Column, np.ndarray]) -> Column | None:
-    """Return the id that repeats. Of several, return the one whose groups hold the others'."""
+    """Return the id that repeats. Of several, return the outermost, or else the subject's."""
     repeating = {column: v for column, v in ids.items() if pd.Series(v).dropna().duplicated().any()}
     sure = [c for c, values in repeating.items() if names_cases(c) or values.dtype != object]
     if not sure:
@@ -24,6 +24,8 @@ def find_groups(ids: Mapping[Column, np.ndarray]) -> Column | None:
     for column in sure:
         if all(_lies_within(ids[other], ids[column]) for other in sure):
             return column
+    if len(subjects := list(filter(is_named_for_subjects, sure))) == 1:
+        return subjects[0]
     options = " or ".join(f"--groups {column.position}" for column in sure)
     raise ValueError(
         f"Several ids repeat: {listing(sure)}. Say which rows belong together with {options}, "
