@@ -29,9 +29,9 @@ def check_leak(
     are_numbers, at = values.dtype != object, column.position
     keep = f"--{'numeric' if are_numbers else 'categorical'} {at}"
     remedy = f"Use --drop {at}, or {keep} if it is known when predicting."
-    codes, targets = pd.factorize(values)[0], pd.factorize(y)[0]
-    determines = _determines(codes, targets, n_features)
-    is_copy = determines and codes.max() == targets.max()
+    codes, levels = pd.factorize(values)
+    determines = _determines(codes, y, n_features)
+    is_copy = determines and len(levels) == len(pd.unique(y))
     if is_copy or (are_numbers and task == "regression" and _is_rescaled(values, y)):
         raise ValueError(f"The target has a copy in {column}. {remedy}")
     if may_name_subjects(column, values) and _is_memorable(values, y, task):
@@ -67,10 +67,13 @@ def _is_memorable(values: np.ndarray, y: np.ndarray, task: str) -> bool:
     )
 
 
-def _determines(codes: IntArray, targets: IntArray, n_features: int) -> bool:
+def _determines(codes: IntArray, y: np.ndarray, n_features: int) -> bool:
     """Whether each of the column's values goes with one target, and not by chance."""
     n_rows, n_values = len(codes), codes.max() + 1
-    if 2 * n_values > n_rows or len(pd.unique(codes * n_rows + targets)) > n_values:
+    if 2 * n_values > n_rows:
+        return False
+    targets = pd.factorize(y)[0]
+    if len(pd.unique(codes * n_rows + targets)) > n_values:
         return False
     log_orders = special.gammaln(n_rows + 1) - special.gammaln(np.bincount(targets) + 1).sum()
     return bool(log_orders > math.log(n_features / _CHANCE))

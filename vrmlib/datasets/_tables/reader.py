@@ -255,16 +255,17 @@ def _assemble(
     series = {roles[c].name: pd.Series(v, index, v.dtype, c.name) for c, v in others}
     keep = np.ones(len(rows), dtype=bool)
     if drop_duplicates:
-        keep = ~pd.DataFrame(dict(enumerate([*features.values(), values[target]]))).duplicated()
-        keep = np.asarray(keep)
+        cells = pd.DataFrame(dict(enumerate([*features.values(), values[target]])))
+        keep = ~cells.duplicated().to_numpy()
         log.note(f"Dropped {count(np.sum(~keep), 'duplicate row')} (--drop-duplicates).")
     series = {use: each[keep] for use, each in series.items()}
     if (y := series["target"]).nunique() < 2:
         raise ValueError(f"The usable rows have only one value in {target}. Check --target.")
     kept = {column.name: v[keep] for column, v in features.items()}
+    targets = values[target][keep]
     for column in features:
         if column not in vouched_for:
-            check_leak(column, kept[column.name], values[target][keep], task, len(features), log)
+            check_leak(column, kept[column.name], targets, task, len(features), log)
     if task == "classification" and len(lone := y[~y.duplicated(keep=False)]):
         places = listing(f"{quote(label)} (row {row})" for row, label in lone.items())
         log.warn(f"Each of these classes has one row: {places}. Correct any that is a slip.")

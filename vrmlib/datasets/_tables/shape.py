@@ -98,12 +98,12 @@ class Shape:
 
     def stands_out(self, row: Row) -> bool:
         """Say whether most of a row's cells are unlike all that are sampled from their columns."""
-        chances = self._chances(row)
-        return sum(chance < 1 for chance in chances) > max(len(chances) / 2, 1)
+        return _are_mostly_unlike(self._chances(row))
 
     def is_odd(self, row: Row) -> bool:
         """Say whether a row stands out by more than chance explains."""
-        return self.stands_out(row) and math.prod(self._chances(row)) < _CHANCE_OF_AN_ODD_ROW
+        chances = self._chances(row)
+        return _are_mostly_unlike(chances) and math.prod(chances) < _CHANCE_OF_AN_ODD_ROW
 
     def _chances(self, row: Row) -> list[float]:
         """Return about how often data would have a cell so unlike its column, or 1 if it is not."""
@@ -121,6 +121,10 @@ class Shape:
             if np.isfinite(own) and len(rest) >= _FEWEST_TO_JUDGE:
                 chances.append(_chance_of(own, rest))
         return chances
+
+
+def _are_mostly_unlike(chances: list[float]) -> bool:
+    return sum(chance < 1 for chance in chances) > max(len(chances) / 2, 1)
 
 
 def _chance_of(value: float, rest: FloatArray) -> float:
