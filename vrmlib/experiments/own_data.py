@@ -20,7 +20,10 @@ from vrmlib.vicinities import Gaussian
 
 @contextmanager
 def file_or_example(path: str | None) -> Iterator[Path]:
-    """Yield the reader's file, or else the penguins saved as a European spreadsheet would."""
+    """Yield the reader's file, or else the penguins saved as a European spreadsheet would.
+
+    The code that released pages show imports this function, and must keep running.
+    """
     if path:
         yield Path(str(path))
         return
