@@ -1,5 +1,6 @@
 """Vicinal risk minimization for scikit-learn models, with its generalization bounds."""
 
+from vrmlib import _old_paths
 from vrmlib._version import __version__
 from vrmlib.certification import (
     Certificate,
@@ -62,3 +63,5 @@ __all__ = [
     "guarantees",
     "vicinal_risk",
 ]
+
+_old_paths.register()

@@ -1,0 +1,1 @@
+"""The arguments of `compare` and `guarantees`, checked and resolved once."""
