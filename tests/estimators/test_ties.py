@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vrmlib._input.ties import without_small_moves
+from vrmlib._input.learners import undo_small_moves
 
 
 @given(seed=st.integers(0, 999))
@@ -16,4 +16,4 @@ def test_a_draw_is_put_back_if_it_stays_within_half_the_gap_to_the_nearest_value
         distances = np.abs(X[:, column] - own)
         if abs(drawn[draw, column] - own) < distances[distances > 0].min(initial=np.inf) / 2:
             expected[draw, column] = own
-    np.testing.assert_array_equal(without_small_moves(drawn, X, origin), expected)
+    np.testing.assert_array_equal(undo_small_moves(drawn, X, origin), expected)

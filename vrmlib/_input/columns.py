@@ -33,23 +33,35 @@ _RARE_PIXEL = 3
 class FixedColumns:
     """Positions of the columns that stay, by reason.
 
-    ``typed`` are no numbers. ``binary`` have two values. A model takes ``codes`` for categories,
-    and tests the ``exact`` columns for the values given. Mixup's partners must agree in the
-    ``shared`` ones. With ``needs_type``, draws are rounded to the integer type of the rows. With
-    ``needs_ties``, a threshold would see the faintest interpolation of an image or a series.
+    Attributes
+    ----------
+    non_numeric : frozenset of int
+        Columns of text, or of dtype category or bool.
+    binary : frozenset of int
+        Numeric columns with two values.
+    codes : frozenset of int
+        Numeric columns that a model takes for categories.
+    exact : dict
+        For each other column in which a model looks for exact values, those values.
+    shared : frozenset of int
+        The columns in which a row and its mixup partner must agree.
+    needs_integers : bool
+        Whether draws must be rounded to the integer dtype of the rows.
+    needs_ties : bool
+        Whether a model thresholds an image or a series, so that tiny moves must be undone.
     """
 
-    typed: frozenset[int] = frozenset()
+    non_numeric: frozenset[int] = frozenset()
     binary: frozenset[int] = frozenset()
     codes: frozenset[int] = frozenset()
     exact: dict[int, set[float]] = field(default_factory=dict)
     shared: frozenset[int] = frozenset()
-    needs_type: bool = False
+    needs_integers: bool = False
     needs_ties: bool = False
 
     def positions(self, *, moves_flags: bool = False) -> IntArray:
         """Return all of them. A vicinity that ``moves_flags`` also keeps a zero count at zero."""
-        fixed = self.typed | self.codes
+        fixed = self.non_numeric | self.codes
         if moves_flags:
             fixed |= {column for column, values in self.exact.items() if values != {0}}
         else:
@@ -87,28 +99,28 @@ def fixed_columns(
         estimators = [part.model for model in models for part in parts(model)]
         _refuse_codes_for_missing(X, estimators)
         return FixedColumns(needs_ties=any(map(binarizes, estimators)))
-    numeric, typed = numeric_columns(X), set(categorical_columns(X).tolist())
+    numeric, non_numeric = numeric_columns(X), set(categorical_columns(X).tolist())
     groups = [group for model in models for group in readers(model, fit_params or {})]
     # A model that prepares its columns may well take text. Any other is told that it cannot.
-    text = set(range(X.shape[1])) - set(numeric.tolist()) - typed if groups else set()
+    text = set(range(X.shape[1])) - set(numeric.tolist()) - non_numeric if groups else set()
     asked = numeric if named is None else np.intersect1d(numeric, resolve_columns(X, named))
     jumps = find_jumps(groups if asked.size else [], X, y, asked, fit_params or {})
     binary = set(_binary_columns(X, numeric).tolist())
     # Names, notes and dates differ in most rows, and would leave mixup no partner.
     levels = {column for column in text if 2 * _count_values(X, column) <= X.shape[0]}
     return FixedColumns(
-        typed=frozenset(typed | text),
+        non_numeric=frozenset(non_numeric | text),
         binary=frozenset(binary),
         codes=frozenset(jumps.codes),
         exact=jumps.values,
-        shared=frozenset(typed | levels | binary | jumps.codes | jumps.values.keys()),
-        needs_type=jumps.needs_type,
+        shared=frozenset(non_numeric | levels | binary | jumps.codes | jumps.values.keys()),
+        needs_integers=jumps.needs_integers,
     )
 
 
 def fixed_by_type(X: Any) -> FixedColumns:
     """Return the columns that stay whatever the rows hold, as a fixed kernel requires."""
-    return FixedColumns(typed=frozenset(categorical_columns(X).tolist()))
+    return FixedColumns(non_numeric=frozenset(categorical_columns(X).tolist()))
 
 
 def _count_values(X: Any, column: int) -> int:

@@ -47,12 +47,12 @@ _REFUSALS = (ArithmeticError, AttributeError, LookupError, RuntimeError, TypeErr
 class Jumps:
     """The columns that are ``codes`` at every value, and the exact ``values`` of others.
 
-    ``needs_type`` says that the steps treat a table of integers differently from one of floats.
+    ``needs_integers`` says that the steps treat a table of integers differently from one of floats.
     """
 
     codes: set[int] = field(default_factory=set)
     values: dict[int, set[float]] = field(default_factory=dict)
-    needs_type: bool = False
+    needs_integers: bool = False
 
 
 def readers(model: Any, fit_params: dict[str, Any]) -> list[list[Part]]:
@@ -171,7 +171,7 @@ class _Probe:
             return  # The steps are random, so a nudge shows nothing.
         minds_type, dtype = self._anything_jumps(0), common_dtype(self.X)
         if minds_type and dtype is not None and dtype.kind in "iu":
-            jumps.needs_type = True
+            jumps.needs_integers = True
             return
         cells = {place: self._telling_cells(place) for place in range(len(self.columns))}
         places = np.concatenate([np.full(len(rows), place) for place, (rows, _) in cells.items()])

@@ -1,7 +1,7 @@
 """Row and column operations that treat arrays, data frames and sparse matrices alike."""
 
 import datetime
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -10,6 +10,10 @@ from scipy import sparse
 from sklearn.compose import make_column_selector
 
 from vrmlib._checks import FloatArray, IntArray
+
+# Rows as `as_table` returns them, and as a user may give them.
+Matrix: TypeAlias = np.ndarray | pd.DataFrame | pd.Series | sparse.sparray | sparse.spmatrix
+MatrixLike: TypeAlias = ArrayLike | Matrix
 
 _NOT_NUMBERS = (str, bytes, datetime.date, datetime.time, datetime.timedelta)
 
@@ -65,10 +69,10 @@ def column_names(X: Any, positions: Any) -> str:
     return f"{names[:10].tolist()}" + f" and {len(names) - 10} more" * (len(names) > 10)
 
 
-def resolve_columns(X: Any, columns: Any, fixed: ArrayLike = ()) -> IntArray:
+def resolve_columns(X: Any, columns: Any, exclude: ArrayLike = ()) -> IntArray:
     """Return the sorted positions of the columns to perturb, which must all be numeric.
 
-    They are those that ``columns`` names or, if it is None, all but the ``fixed`` ones.
+    They are those that ``columns`` names or, if it is None, all but those in ``exclude``.
     """
     if X.ndim != 2:
         raise ValueError(
@@ -78,7 +82,7 @@ def resolve_columns(X: Any, columns: Any, fixed: ArrayLike = ()) -> IntArray:
     if X.shape[1] == 0:
         raise ValueError(f"X has 0 feature(s) (shape={X.shape}) while a minimum of 1 is required.")
     if columns is None:
-        positions = np.delete(np.arange(X.shape[1]), np.asarray(fixed, dtype=np.intp))
+        positions = np.delete(np.arange(X.shape[1]), np.asarray(exclude, dtype=np.intp))
     else:
         positions = _named_columns(X, columns)
     if positions.size == 0:
@@ -165,7 +169,7 @@ def as_floats(values: Any) -> FloatArray:
     return np.asarray(array, dtype=np.float64)
 
 
-def column_picker(positions: IntArray, n_columns: int) -> Any:
+def selection_matrix(positions: IntArray, n_columns: int) -> Any:
     """Return the rows of the identity that put a block's columns back at ``positions``."""
     return sparse.eye_array(n_columns, format="csr")[positions]
 
@@ -202,7 +206,7 @@ def write_block(X: Any, origin: IntArray, positions: IntArray, block: FloatArray
         return block.astype(_float_type(X.dtype), copy=False)
     if sparse.issparse(X):
         kept = np.isin(np.arange(X.shape[1]), positions, invert=True) * 1.0
-        moved = block @ column_picker(positions, X.shape[1])
+        moved = block @ selection_matrix(positions, X.shape[1])
         return type(X)(X[origin] @ sparse.diags_array(kept) + moved)
     rows = X[origin].astype(object if X.dtype == object else _float_type(X.dtype), copy=False)
     rows[:, positions] = block

@@ -12,8 +12,14 @@ from vrmlib._input.columns import FixedColumns
 from vrmlib._input.rows import check_weights, check_x_std
 from vrmlib._input.tables import as_table
 from vrmlib._input.task import check_classes
-from vrmlib._input.vicinity import check_vicinity
-from vrmlib.vicinities import Gaussian, Vicinity
+from vrmlib.vicinities import (
+    Gaussian,
+    Vicinity,
+    check_vicinity,
+    find_fixed_columns,
+    fit_clone,
+    stores_rows,
+)
 
 
 class VicinalEstimator(BaseEstimator):
@@ -39,14 +45,14 @@ class VicinalEstimator(BaseEstimator):
     def _fit_vicinity(self, X: Any, y: Any, weight: Any, x_std: Any, fixed: FixedColumns) -> None:
         task = "classification" if is_classifier(self) else "regression"
         vicinity = self._given_vicinity()
-        self.vicinity_ = vicinity._fit_clone(fixed, X, y, weight, task=task, x_std=x_std)
+        self.vicinity_ = fit_clone(vicinity, X, y, weight, fixed=fixed, task=task, x_std=x_std)
 
     def __getstate__(self) -> dict[str, Any]:
         """Leave out the training rows that a vicinity keeps: predicting does not need them."""
         state = dict(super().__getstate__())
         for name in ("vicinity", "vicinity_"):
             vicinity: Any = state.get(name)
-            if hasattr(vicinity, "task_") and vicinity._holds_rows:
+            if hasattr(vicinity, "task_") and stores_rows(vicinity):
                 state[name] = clone(vicinity)
         return state
 
@@ -76,7 +82,7 @@ class VicinalLinearModel(VicinalEstimator):
         weight, x_std = check_weights(sample_weight, len(y)), check_x_std(x_std, table)
         if is_classifier(self):
             check_classes(y, weight)
-        fixed = self._given_vicinity()._find_fixed_columns(table, y)
+        fixed = find_fixed_columns(self._given_vicinity(), table, y)
         self._fit_vicinity(table, y, weight, x_std, fixed)
         return table, rows, y, weight, x_std
 

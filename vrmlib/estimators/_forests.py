@@ -9,7 +9,7 @@ from sklearn.utils import check_array, check_random_state, compute_sample_weight
 from sklearn.utils.parallel import Parallel, delayed
 
 from vrmlib._checks import FloatArray, IntArray
-from vrmlib._input.counts import settings_among_draws
+from vrmlib._input.learners import params_for_draws
 from vrmlib._input.rows import check_memory
 from vrmlib._sklearn import FORESTS_SAMPLE_BY_WEIGHT
 from vrmlib.estimators._averaging import fit_on_one_draw
@@ -33,7 +33,7 @@ def grow_forest(model: Any, rows: TrainingRows, params: dict[str, Any]) -> Any:
     check_memory(rows.raw, rows.n_draws)
     forest = fit_on_real_rows(model, rows.X, rows.y, rows.weight, params)
     trees, samples = forest.estimators_, forest.estimators_samples_
-    scaled = settings_among_draws(trees[0], rows.n_draws)
+    scaled = params_for_draws(trees[0], rows.n_draws)
     for batch in batches:
         draws = rows.draw(forest, rows.n_draws)
         X = check_array(draws.X, "csc", dtype=np.float32, ensure_all_finite="allow-nan")

@@ -13,7 +13,11 @@ from vrmlib._spread import NORMAL, Spread
 from vrmlib.estimators._base import VicinalLinearClassifierBase
 from vrmlib.estimators._logistic_integral import mean_logistic_loss
 from vrmlib.estimators._softmax_integral import mean_log_partition
-from vrmlib.vicinities import Vicinity
+from vrmlib.vicinities import (
+    Vicinity,
+    get_moments,
+    sample_for_training,
+)
 
 _Batch: TypeAlias = tuple[Any, IntArray, FloatArray, Spread]
 
@@ -109,13 +113,14 @@ class VicinalLogisticRegression(VicinalLinearClassifierBase):
         table, rows, y, weight, x_std = self._prepare(X, y, sample_weight, x_std)
         self.classes_, codes = np.unique(y, return_inverse=True)
         vicinity = self.vicinity_
-        spread = vicinity._moments(table, y, x_std)
+        spread = get_moments(vicinity, table, y, x_std)
         if vicinity.is_dirac and x_std is None:
             self._fit_points(rows, y, weight)
         elif spread is not None and (spread.law == NORMAL or spread.is_nearly_normal):
             self._fit_gaussian(rows, codes, weight, spread)
         else:
-            draws = vicinity._for_training().sample(
+            draws = sample_for_training(
+                vicinity,
                 table,
                 y,
                 self.n_draws,

@@ -10,7 +10,11 @@ from vrmlib._checks import FloatArray, Seed, check_non_negative
 from vrmlib._spread import Spread
 from vrmlib.estimators._base import VicinalLinearModel
 from vrmlib.estimators._least_squares import least_squares
-from vrmlib.vicinities import Vicinity
+from vrmlib.vicinities import (
+    Vicinity,
+    get_moments,
+    sample_for_training,
+)
 
 
 class VicinalRidge(MultiOutputMixin, RegressorMixin, VicinalLinearModel):
@@ -73,10 +77,16 @@ class VicinalRidge(MultiOutputMixin, RegressorMixin, VicinalLinearModel):
         table, rows, y, weight, x_std = self._prepare(
             X, y, sample_weight, x_std, y_numeric=True, multi_output=True
         )
-        spread, targets = self.vicinity_._moments(table, y, x_std), y
+        spread, targets = get_moments(self.vicinity_, table, y, x_std), y
         if spread is None:
-            draws = self.vicinity_._for_training().sample(
-                table, y, self.n_draws, self.random_state, sample_weight=weight, x_std=x_std
+            draws = sample_for_training(
+                self.vicinity_,
+                table,
+                y,
+                self.n_draws,
+                self.random_state,
+                sample_weight=weight,
+                x_std=x_std,
             )
             rows = check_array(draws.X, "csr", dtype=np.float64, input_name="the vicinity's draws")
             spread, targets, weight = Spread(np.zeros((1, rows.shape[1]))), draws.y, draws.weight

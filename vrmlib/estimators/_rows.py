@@ -11,6 +11,8 @@ from scipy import sparse
 from sklearn.metrics import pairwise_distances_argmin
 
 from vrmlib._checks import FloatArray, IntArray
+from vrmlib._input.columns import FixedColumns
+from vrmlib._input.learners import grows_trees, undo_small_moves
 from vrmlib._input.models import within_domain
 from vrmlib._input.rows import row_keys
 from vrmlib._input.tables import (
@@ -21,8 +23,13 @@ from vrmlib._input.tables import (
     take_rows,
     write_block,
 )
-from vrmlib._input.ties import grows_trees, without_small_moves
-from vrmlib.vicinities import Draws, Vicinity
+from vrmlib.vicinities import (
+    Draws,
+    Vicinity,
+    fit_clone,
+    has_partners,
+    sample_for_training,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,6 +80,7 @@ class TrainingRows:
     raw: Any
     x_std: FloatArray | None
     vicinity: Vicinity
+    fixed: FixedColumns
     n_draws: int
     rng: np.random.Generator
     stages: tuple[_Step | _Offset, ...] = ()
@@ -83,7 +91,8 @@ class TrainingRows:
 
     def draw(self, learner: Any, n_draws: int, *, soft_labels: bool = False) -> Draws:
         """Draw around the raw rows, and send the draws through the steps to this learner."""
-        draws = self.vicinity._for_training().sample(
+        draws = sample_for_training(
+            self.vicinity,
             self.raw,
             self.y,
             n_draws,
@@ -93,16 +102,16 @@ class TrainingRows:
             soft_labels=soft_labels,
         )
         points, y = draws.X, draws.y
-        if self.vicinity._fixed is not None and self.vicinity._fixed.needs_ties:
-            points = cast_like(without_small_moves(points, self.raw, draws.origin), self.raw)
+        if self.fixed.needs_ties:
+            points = cast_like(undo_small_moves(points, self.raw, draws.origin), self.raw)
         for stage in self.stages:
             points = stage.apply(points, draws.origin)
-        if self.vicinity._has_partners and self.vicinity.task_ == "classification":
+        if has_partners(self.vicinity) and self.vicinity.task_ == "classification":
             # Every draw of a rare class may have taken its partner's label.
             is_lost = ~pd.Series(self.y).isin(pd.unique(y)).to_numpy()
             y = np.where(is_lost[draws.origin], self.y[draws.origin], y)
         if grows_trees(learner):
-            points = without_small_moves(points, self.X, draws.origin)
+            points = undo_small_moves(points, self.X, draws.origin)
         return replace(draws, X=within_domain(learner, points), y=y)
 
     def take(self, rows: IntArray, y: Any = None, weight: Any = None) -> Self:
@@ -114,8 +123,8 @@ class TrainingRows:
         if weight is None and self.weight is not None:
             weight = self.weight[rows]
         raw, x_std = take_rows(self.raw, rows), None if self.x_std is None else self.x_std[rows]
-        vicinity = self.vicinity._fit_clone(
-            self.vicinity._fixed, raw, y, weight, task=self.vicinity.task_, x_std=x_std
+        vicinity = fit_clone(
+            self.vicinity, raw, y, weight, fixed=self.fixed, task=self.vicinity.task_, x_std=x_std
         )
         return replace(
             self,

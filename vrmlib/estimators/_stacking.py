@@ -8,11 +8,14 @@ from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostin
 from sklearn.model_selection import check_cv
 
 from vrmlib._checks import IntArray
-from vrmlib._input.counts import counts_labels, settings_among_draws, thinning
+from vrmlib._input.learners import counts_rows, params_for_draws, subsample_divisor
 from vrmlib._input.rows import check_memory
 from vrmlib.estimators._arguments import for_draws
 from vrmlib.estimators._rows import TrainingRows
 from vrmlib.estimators._weights import takes_weights
+from vrmlib.vicinities import (
+    has_partners,
+)
 
 HISTOGRAM_BOOSTING = (HistGradientBoostingClassifier, HistGradientBoostingRegressor)
 
@@ -24,11 +27,11 @@ def fit_on_stacked_draws(model: Any, rows: TrainingRows, params: dict[str, Any])
     n_draws = rows.n_draws
     check_memory(rows.raw, n_draws, _EXACT_MODELS if rows.vicinity.is_gaussian else "")
     # A mixture of two classes is listed twice, which would mislead a model that counts.
-    soft_labels = takes_weights(model) and not counts_labels(model)
+    soft_labels = takes_weights(model) and not counts_rows(model)
     draws = rows.draw(model, n_draws, soft_labels=soft_labels)
     arguments = for_draws(params, len(rows.y), draws.origin)
-    weight = draws.weight * thinning(model, n_draws)
-    model.set_params(**settings_among_draws(model, n_draws))
+    weight = draws.weight * subsample_divisor(model, n_draws)
+    model.set_params(**params_for_draws(model, n_draws))
     if isinstance(model, HISTOGRAM_BOOSTING) and rows.weight is None:
         # It bins weighted rows very slowly. Weights of one and a larger penalty come to the same.
         model.set_params(l2_regularization=model.l2_regularization * n_draws)
@@ -50,7 +53,7 @@ def _keep_draws_in_their_folds(
     settings = model.get_params(deep=False)
     if isinstance(settings.get("cv", "prefit"), str):
         return {}
-    if rows.vicinity._has_partners:
+    if has_partners(rows.vicinity):
         raise ValueError(
             f"{type(model).__name__} cross-validates inside its fit, where mixup would carry rows "
             "across the folds. Wrap a GridSearchCV over a model that has no cv."

@@ -20,7 +20,10 @@ from vrmlib.estimators._arguments import requested_arguments
 from vrmlib.estimators._base import VicinalEstimator
 from vrmlib.estimators._composites import fit_vicinal, why_no_weights
 from vrmlib.estimators._rows import TrainingRows
-from vrmlib.vicinities import Vicinity
+from vrmlib.vicinities import (
+    Vicinity,
+    find_fixed_columns,
+)
 
 
 def _inner_has(method: str) -> Callable[[Any], bool]:
@@ -78,12 +81,12 @@ class _VicinalWrapper(MetaEstimatorMixin, VicinalEstimator):
         if vicinity.is_dirac and x_std is None:
             fixed = FixedColumns()
         else:
-            has_errors = x_std is not None
-            fixed = vicinity._find_fixed_columns(X, y, [model], fit_params, has_errors=has_errors)
+            has_x_std = x_std is not None
+            fixed = find_fixed_columns(vicinity, X, y, [model], fit_params, has_x_std=has_x_std)
         x_std = fixed.without_errors(x_std, X)
         self._fit_vicinity(X, y, weight, x_std, fixed)
         rng = as_generator(self.random_state)
-        rows = TrainingRows(X, y, weight, X, x_std, self.vicinity_, n_draws, rng)
+        rows = TrainingRows(X, y, weight, X, x_std, self.vicinity_, fixed, n_draws, rng)
         # Routing decides only the names of the user's arguments. The weights need none.
         routes = get_config()["enable_metadata_routing"] and bool(fit_params)
         with config_context(enable_metadata_routing=routes):

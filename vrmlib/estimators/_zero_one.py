@@ -11,7 +11,10 @@ from scipy import optimize, special
 from vrmlib._checks import FloatArray, check_count
 from vrmlib._spread import Spread
 from vrmlib.estimators._base import VicinalLinearClassifierBase
-from vrmlib.vicinities import Vicinity
+from vrmlib.vicinities import (
+    Vicinity,
+    get_moments,
+)
 
 # Extra noise, in standard deviations of the features, by which a narrow vicinity is approached.
 _WIDENINGS = (1.0, 0.3, 0.1, 0.03)
@@ -75,7 +78,7 @@ class VicinalLinearClassifier(VicinalLinearClassifierBase):
                 "For others use VicinalLogisticRegression or VicinalClassifier."
             )
         self.classes_ = np.unique(y[weight > 0])
-        spread = self.vicinity_._moments(table, y, x_std)
+        spread = get_moments(self.vicinity_, table, y, x_std)
         assert spread is not None
         positives = self.classes_[1:] if len(self.classes_) == 2 else self.classes_
         share = weight / weight.sum()

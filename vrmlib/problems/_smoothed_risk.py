@@ -8,7 +8,10 @@ from sklearn.base import clone
 
 from vrmlib._checks import FloatArray
 from vrmlib._spread import NORMAL, Spread
-from vrmlib.vicinities import Vicinity
+from vrmlib.vicinities import (
+    Vicinity,
+    get_moments,
+)
 
 _N_NODES = 96
 
@@ -19,7 +22,7 @@ def smoothed_risk(
     """Return R phi f for each row of ``coef``. Mixup's partners come from the population."""
     # Fitting checks the vicinity's parameters.
     X, y = problem.sample(10, random_state=0)
-    spread = clone(vicinity).fit(X, y)._moments(X, y)
+    spread = get_moments(clone(vicinity).fit(X, y), X, y)
     if vicinity.is_dirac:
         return problem.risk(coef, intercept)
     if spread is None or not _is_alike_everywhere(spread, vicinity):

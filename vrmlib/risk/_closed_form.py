@@ -11,7 +11,10 @@ from vrmlib._input.tables import read_block
 from vrmlib._input.task import predicts_classes
 from vrmlib._spread import NORMAL, Mixing, Spread, mean_positive_part
 from vrmlib.risk._losses import class_codes, point_losses
-from vrmlib.vicinities import Vicinity
+from vrmlib.vicinities import (
+    Vicinity,
+    get_moments,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +32,7 @@ def exact_phi(model: Any, X: Any, y: Any, vicinity: Vicinity, loss: Loss) -> Flo
     linear = _as_linear(model, X)
     if linear is None or (loss == "zero_one" and not _knows_labels(model, y)):
         return None
-    spread = vicinity._moments(X, y)
+    spread = get_moments(vicinity, X, y)
     if spread is None or not _suffices(spread, loss):
         return None
     targets = _numeric_targets(model, y)

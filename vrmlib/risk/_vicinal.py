@@ -7,12 +7,14 @@ from typing import Any
 from vrmlib._checks import FloatArray, Loss, Seed, as_generator, check_choice, check_count
 from vrmlib._input.rows import check_labelled_rows
 from vrmlib._input.task import predicts_classes
-from vrmlib._input.vicinity import fitted_vicinity
 from vrmlib._results import Result
 from vrmlib.risk._closed_form import exact_phi
 from vrmlib.risk._losses import resolve_loss
 from vrmlib.risk._sampled import sampled_phi
-from vrmlib.vicinities import Vicinity
+from vrmlib.vicinities import (
+    Vicinity,
+    ensure_fitted,
+)
 
 MAX_EVALUATIONS = 10**10
 
@@ -138,7 +140,7 @@ def vicinal_risks(
         by_task.setdefault(predicts_classes(model), {})[position] = model
     risks = {}
     for has_classes, group in by_task.items():
-        fitted, to_sample = fitted_vicinity(vicinity, X, y, has_classes, group.values()), {}
+        fitted, to_sample = ensure_fitted(vicinity, X, y, has_classes, group.values()), {}
         for position, model in group.items():
             if method == "auto" and (phi := exact_phi(model, X, y, fitted, loss)) is not None:
                 risks[position] = VicinalRisk(float(phi.mean()), 0.0, phi, exact=True)

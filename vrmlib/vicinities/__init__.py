@@ -1,11 +1,28 @@
 """Vicinities: each spreads a row into a distribution around it."""
 
+# The names from _columns and _interface serve the other packages of vrmlib. They are left out of
+# __all__, and so of the API reference and its promises.
+# ruff: noqa: F401
+
 from vrmlib.vicinities._additive import Gaussian, UniformBall
 from vrmlib.vicinities._base import Vicinity
+from vrmlib.vicinities._columns import find_fixed_columns
 from vrmlib.vicinities._compose import Compose
 from vrmlib.vicinities._draws import Draws
 from vrmlib.vicinities._dropout import Dropout
 from vrmlib.vicinities._images import Affine, Elastic
+from vrmlib.vicinities._interface import (
+    check_vicinity,
+    ensure_fitted,
+    fit_clone,
+    fit_fixed_kernel,
+    fit_for_models,
+    get_moments,
+    has_partners,
+    has_variance,
+    sample_for_training,
+    stores_rows,
+)
 from vrmlib.vicinities._mixup import Mixup
 from vrmlib.vicinities._named import NAMES, by_name
 from vrmlib.vicinities._series import TimeShift, TimeWarp

@@ -10,6 +10,7 @@ from vrmlib._input.tables import as_floats, read_block, write_block
 from vrmlib._spread import NORMAL, Spread
 from vrmlib.vicinities import _scales
 from vrmlib.vicinities._base import Vicinity
+from vrmlib.vicinities._columns import choose_columns
 from vrmlib.vicinities._draws import Draws, Request
 from vrmlib.vicinities._sources import RandomSource
 
@@ -54,7 +55,7 @@ class AdditiveVicinity(Vicinity):
         return self.relative_to == "covariance"
 
     @property
-    def _holds_rows(self) -> bool:
+    def _stores_rows(self) -> bool:
         return self.relative_to == "neighbors" and not self.is_dirac
 
     @property
@@ -79,7 +80,7 @@ class AdditiveVicinity(Vicinity):
         if self.is_dirac:
             return
         self._check_sparse(X)
-        self._choose_columns(X)
+        self.columns_, self._restored = choose_columns(self, X)
         has_classes = task == "classification" and y is not None and y.size == len(y)
         self._scale = self._learn_scale(X, y.ravel() if has_classes else None, weight)
 
@@ -121,7 +122,7 @@ class AdditiveVicinity(Vicinity):
             noise *= row_factor[:, None, None]
         return noise
 
-    def _spread(self, X: Any, y: Any, cell_variance: FloatArray | None) -> Spread:
+    def _compute_moments(self, X: Any, y: Any, cell_variance: FloatArray | None) -> Spread:
         factors, columns, size = self._scale.factors, self.columns_, X.shape[1]
         shapes = np.zeros((len(factors),) + (size,) * (factors.ndim - 1))
         if factors.ndim == 2:

@@ -1,8 +1,6 @@
 """What every vicinity does: check its input, learn its widths and draw."""
 
-import copy
 import math
-from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, ClassVar, Self
 
@@ -20,22 +18,22 @@ from vrmlib._checks import (
     check_count,
     check_non_negative,
 )
-from vrmlib._input.columns import FixedColumns, fixed_columns
+from vrmlib._input.columns import FixedColumns
 from vrmlib._input.rows import check_memory, check_rows, check_weights, check_x_std
 from vrmlib._input.tables import (
+    Matrix,
     as_floats,
     as_table,
     cast_like,
-    column_names,
-    column_picker,
     read_block,
     refuse_sparse,
-    resolve_columns,
+    selection_matrix,
     write_block,
 )
 from vrmlib._input.task import TASKS, possible_tasks, task_in_doubt
-from vrmlib._spread import NORMAL, Spread
-from vrmlib.vicinities._draws import Draws, Request, draw_in_blocks, put_back
+from vrmlib._spread import Spread
+from vrmlib.vicinities._columns import choose_columns
+from vrmlib.vicinities._draws import Draws, Request, draw_in_blocks, restore_columns
 from vrmlib.vicinities._sources import RandomSource, SobolSource
 
 
@@ -82,16 +80,16 @@ class Vicinity(BaseEstimator):
     needs_layout: bool = False
     moves_flags: bool = False
 
-    # The columns that stay, if the caller of `fit` has settled them.
+    # The columns that must stay as they are, if `fit_clone` was given them.
     _fixed: FixedColumns | None = None
-    # Those of them that are drawn with the rest, and put back afterwards.
+    # The positions of fixed columns that are drawn with the rest, and restored afterwards.
     _restored: IntArray = np.arange(0)
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
-        # What a parent knows of its own draws says nothing of a child that draws differently.
+        # A subclass that draws differently must not inherit its parent's closed forms.
         if vars(cls).keys() & {"perturb", "_draw"}:
-            for name in ("_draw", "_spread", "variance", "is_gaussian", "is_scale_free"):
+            for name in ("_draw", "_compute_moments", "variance", "is_gaussian", "is_scale_free"):
                 if name not in vars(cls):
                     setattr(cls, name, vars(Vicinity)[name])
 
@@ -123,7 +121,8 @@ class Vicinity(BaseEstimator):
             return None
         if not hasattr(self, name):
             raise ValueError(f"width_parameter is {name!r}, which {type(self).__name__} lacks.")
-        if (width := check_non_negative(name, getattr(self, name))) >= self.max_width:
+        width = check_non_negative(name, getattr(self, name))
+        if width >= self.max_width:
             raise ValueError(f"{name} must be below {self.max_width:g}, got {width:g}.")
         return width
 
@@ -135,7 +134,8 @@ class Vicinity(BaseEstimator):
 
     def widths_to_try(self) -> list[float]:
         """Return the widths among which to tune: by default half, once and twice its own."""
-        if (width := self.get_width()) is None:
+        width = self.get_width()
+        if width is None:
             return []
         return sorted({width / 2, width, min(2 * width, (width + self.max_width) / 2)})
 
@@ -270,8 +270,10 @@ class Vicinity(BaseEstimator):
         source_type = SobolSource if sobol else RandomSource
         source = source_type(as_generator(random_state), X.shape[0], int(n_draws))
         request = Request(X, y, check_x_std(x_std, X), source, soft_labels)
-        is_blockwise = hasattr(self, "columns_") and not (sobol or self._has_partners)
-        draws = draw_in_blocks(self._respond, request) if is_blockwise else self._respond(request)
+        if hasattr(self, "columns_") and not (sobol or self._has_partners):
+            draws = draw_in_blocks(self._draw_and_restore, request)
+        else:
+            draws = self._draw_and_restore(request)
         return replace(draws, weight=draws.weight * weight[draws.origin])
 
     def _guess_task(self, y: Any) -> str:
@@ -284,99 +286,6 @@ class Vicinity(BaseEstimator):
             raise task_in_doubt(y)
         return tasks[0]
 
-    def _respond(self, request: Request) -> Draws:
-        """Return `_draw`'s draws, with the fixed columns and the type that the model needs."""
-        draws = put_back(self._draw(request), request.X, self._restored)
-        if self._fixed is not None and self._fixed.needs_type:
-            return replace(draws, X=cast_like(draws.X, request.X))
-        return draws
-
-    def _find_fixed_columns(
-        self,
-        X: Any,
-        y: Any,
-        models: Iterable[Any] = (),
-        fit_params: Any = None,
-        *,
-        has_errors: bool = False,
-    ) -> FixedColumns:
-        # Measurement errors reach other columns than the named ones, and partners must share them.
-        minds_others = has_errors or self._has_partners or self.is_dirac
-        named = None if minds_others else getattr(self, "columns", None)
-        return fixed_columns(X, y, models, fit_params, has_layout=self.needs_layout, named=named)
-
-    def _fit_clone(
-        self, fixed: FixedColumns | None, X: Any, y: Any, weight: Any = None, **options: Any
-    ) -> Self:
-        """Return a fitted clone that spares these columns. If none is left, its width is zero."""
-        fitted = clone(self)
-        if fixed is not None and X.ndim == 2 and getattr(self, "columns", ()) is None:
-            n_fixed = len(fixed.positions(moves_flags=self.moves_flags))
-            if 0 < n_fixed == X.shape[1] and self.get_width():
-                fitted = self.with_width(0)
-                fitted.columns_ = np.arange(0)
-        fitted._fixed = fixed
-        return fitted.fit(X, y, weight, **options)
-
-    def _fixed_in(self, X: Any) -> FixedColumns:
-        if self._fixed is not None:
-            return self._fixed
-        fixed = self._find_fixed_columns(X, None)
-        # Fitted by hand on nothing but binary features, a vicinity can only be meant for those.
-        if X.ndim == 2 and len(fixed.positions()) == X.shape[1]:
-            return replace(fixed, binary=frozenset())
-        return fixed
-
-    def _choose_columns(self, X: Any) -> None:
-        """Set ``columns_``: those that ``columns`` names, or else all that need not stay."""
-        if (named := getattr(self, "columns", None)) is not None:
-            self.columns_ = resolve_columns(X, named)
-            if self._fixed and (codes := sorted(self._fixed.codes & set(self.columns_.tolist()))):
-                raise ValueError(
-                    f"The model treats columns {column_names(X, codes)} as categories, which "
-                    "cannot be moved. Take them out of the vicinity's `columns`."
-                )
-            return
-        fixed = self._fixed_in(X)
-        staying = fixed.positions(moves_flags=self.moves_flags)
-        if hasattr(self, "columns"):
-            self.columns_ = resolve_columns(X, None, staying)
-        else:
-            self.columns_ = resolve_columns(X, None, sorted(fixed.typed))
-            self._restored = np.intersect1d(staying, self.columns_)
-
-    def _unnamed_columns(self) -> IntArray:
-        """Return the positions that this fitted vicinity moves without having been told to."""
-        if self.is_dirac or self.needs_layout or getattr(self, "columns", None) is not None:
-            return np.arange(0)
-        return getattr(self, "columns_", np.arange(0))
-
-    def _sparing(self, X: Any, y: Any, models: Iterable[Any]) -> Self:
-        """Return this fitted vicinity, made to spare what the models need if it has not been."""
-        if self._fixed is not None or self.is_dirac:
-            return self
-        needed = replace(self._find_fixed_columns(X, y, models), binary=frozenset())
-        moved = self._unnamed_columns() if hasattr(self, "columns_") else np.arange(X.shape[-1])
-        sparing = copy.copy(self)
-        sparing._fixed = needed
-        spoilt = np.intersect1d(needed.positions(moves_flags=self.moves_flags), moved)
-        sparing._restored = np.union1d(self._restored, spoilt)
-        return sparing
-
-    def _for_training(self) -> Self:
-        """Return the fitted vicinity in the form that suits drawing from all of its own rows."""
-        return self
-
-    @property
-    def _has_partners(self) -> bool:
-        """Whether a draw depends on other rows and their targets."""
-        return self.mixes_rows
-
-    @property
-    def _holds_rows(self) -> bool:
-        """Whether it keeps the rows that it was fitted on."""
-        return self._has_partners
-
     def _check_fitted_input(self, X: Any, y: Any) -> tuple[Any, Any]:
         check_is_fitted(self, "task_")
         X, y = check_rows(X, y)
@@ -384,20 +293,48 @@ class Vicinity(BaseEstimator):
             validate_data(self, X, reset=False, skip_check_array=True)
         return X, y
 
+    def _check_sparse(self, X: Matrix) -> None:
+        if not self.keeps_sparse:
+            refuse_sparse(X, f"{type(self).__name__} noise")
+
+    def _call_perturb(self, copies: Matrix, rng: np.random.Generator, name: str = "perturb") -> Any:
+        points = as_table(self.perturb(copies, rng))
+        if points.shape != copies.shape:
+            raise ValueError(
+                f"{name} got rows of shape {copies.shape} and returned shape {points.shape}. "
+                "It must return one transformed row for each row."
+            )
+        return points
+
+    def _draw_and_restore(self, request: Request) -> Draws:
+        """Return the result of `_draw`, with the fixed columns and the dtype that models need."""
+        draws = restore_columns(self._draw(request), request.X, self._restored)
+        if self._rounds_draws:
+            return replace(draws, X=cast_like(draws.X, request.X))
+        return draws
+
     @property
-    def _depends_on_task(self) -> bool:
-        return False
+    def _rounds_draws(self) -> bool:
+        return self._fixed is not None and self._fixed.needs_integers
 
-    @classmethod
-    def _usual_widths(cls, n_columns: int, input_noise: float, quick: bool) -> list[float]:
-        """Return the widths for a vicinity that is asked for by name, or none if it has no name."""
-        return []
+    @property
+    def _has_variance(self) -> bool:
+        return type(self).variance is not Vicinity.variance
 
-    def _fit(self, X: Any, y: Any, weight: FloatArray, task: str, x_std: FloatArray | None) -> None:
+    # The built-in vicinities override the members below.
+
+    def _fit(
+        self,
+        X: Matrix,
+        y: np.ndarray | None,
+        weight: FloatArray,
+        task: str,
+        x_std: FloatArray | None,
+    ) -> None:
         """Check the parameters and learn from checked input."""
         if not self.is_dirac and X.ndim == 2:
             self._check_sparse(X)
-            self._choose_columns(X)
+            self.columns_, self._restored = choose_columns(self, X)
 
     def _draw(self, request: Request) -> Draws:
         """Return draws whose weights sum to the number of draws for each row."""
@@ -407,47 +344,79 @@ class Vicinity(BaseEstimator):
         self._check_sparse(X)
         copies = request.copies()
         if X.ndim != 2:
-            return request.with_own_targets(self._perturbed(copies, rng))
+            return request.with_own_targets(self._call_perturb(copies, rng))
         block = read_block(copies, self.columns_)
         if sparse.issparse(X):
-            moved = self._perturbed(block, rng)
+            moved = self._call_perturb(block, rng)
         else:
-            moved = as_floats(self._perturbed(np.require(block, requirements=["C", "W"]), rng))
-        rows = np.arange(X.shape[0] * request.source.shape[1])
+            writable = np.require(block, requirements=["C", "W"])
+            moved = as_floats(self._call_perturb(writable, rng))
+        rows = np.arange(copies.shape[0])
         return request.with_own_targets(write_block(copies, rows, self.columns_, moved))
 
-    def _perturbed(self, copies: Any, rng: np.random.Generator, name: str = "perturb") -> Any:
-        points = as_table(self.perturb(copies, rng))
-        if points.shape != copies.shape:
-            raise ValueError(
-                f"{name} got rows of shape {copies.shape} and returned shape {points.shape}. "
-                "It must return one transformed row for each row."
-            )
-        return points
-
-    def _check_sparse(self, X: Any) -> None:
-        if not self.keeps_sparse:
-            refuse_sparse(X, f"{type(self).__name__} noise")
-
-    def _moments(self, X: Any, y: Any, x_std: FloatArray | None = None) -> Spread | None:
-        """Return all that closed forms need to know of these rows' vicinities, or None."""
-        X, y = self._check_fitted_input(X, y)
-        cell_variance = None if x_std is None else x_std**2
-        if self.is_dirac:
-            return Spread(np.zeros((1, X.shape[-1])), cell_variance=cell_variance, law=NORMAL)
-        if self._restored.size or (self._fixed is not None and self._fixed.needs_type):
-            return None
-        return self._spread(X, y, cell_variance)
-
-    def _spread(self, X: Any, y: Any, cell_variance: FloatArray | None) -> Spread | None:
+    def _compute_moments(
+        self, X: Matrix, y: np.ndarray | None, cell_variance: FloatArray | None
+    ) -> Spread | None:
+        """Return the second moments at these checked rows, or None if they are unknown."""
         # Measurement noise comes first, so it would change what `variance` is given.
-        if cell_variance is not None or type(self).variance is Vicinity.variance or X.ndim != 2:
+        if cell_variance is not None or not self._has_variance or X.ndim != 2:
             return None
         block = read_block(X, self.columns_)
-        if (variance := self.variance(block)) is None:
+        variance = self.variance(block)
+        if variance is None:
             return None
         if not sparse.issparse(variance):
             variance = np.broadcast_to(as_floats(variance), block.shape)
         if len(self.columns_) < X.shape[1]:
-            variance = variance @ column_picker(self.columns_, X.shape[1])
+            variance = variance @ selection_matrix(self.columns_, X.shape[1])
         return Spread(np.zeros((1, X.shape[1])), cell_variance=variance)
+
+    def _default_columns(self) -> IntArray:
+        """Return the positions that the fitted vicinity moves without the user naming them."""
+        if self.is_dirac or self.needs_layout or getattr(self, "columns", None) is not None:
+            return np.arange(0)
+        return getattr(self, "columns_", np.arange(0))
+
+    def _for_training(self) -> Self:
+        """Return the form of the fitted vicinity that `sample_for_training` draws from."""
+        return self
+
+    @property
+    def _has_partners(self) -> bool:
+        return self.mixes_rows
+
+    @property
+    def _stores_rows(self) -> bool:
+        return self._has_partners
+
+    @property
+    def _depends_on_task(self) -> bool:
+        """Whether the draws differ between classification and regression."""
+        return False
+
+    @classmethod
+    def _usual_widths(cls, n_columns: int, input_noise: float, quick: bool) -> list[float]:
+        """Return the widths that `by_name` offers."""
+        return []
+
+    # These four serve _input/vicinity.py and comparison/_fold.py, until they use _interface.py.
+
+    def _moments(self, X: Any, y: Any) -> Spread | None:
+        from vrmlib.vicinities._interface import get_moments
+
+        return get_moments(self, X, y)
+
+    def _fit_for_models(self, *args: Any) -> "Vicinity":
+        from vrmlib.vicinities._interface import fit_for_models
+
+        return fit_for_models(self, *args)
+
+    def _fit_fixed_kernel(self, *args: Any) -> "Vicinity":
+        from vrmlib.vicinities._interface import fit_fixed_kernel
+
+        return fit_fixed_kernel(self, *args)
+
+    def _ensure_fitted(self, *args: Any) -> "Vicinity":
+        from vrmlib.vicinities._interface import ensure_fitted
+
+        return ensure_fitted(self, *args)

@@ -10,9 +10,9 @@ from sklearn.base import clone
 
 from vrmlib._checks import FloatArray, IntArray
 from vrmlib._input.columns import FixedColumns
-from vrmlib._input.vicinity import check_vicinity
 from vrmlib.vicinities._base import Vicinity
 from vrmlib.vicinities._draws import Draws, Request
+from vrmlib.vicinities._interface import check_vicinity, fit_clone
 
 
 class Compose(Vicinity):
@@ -90,8 +90,8 @@ class Compose(Vicinity):
         return any(step._has_partners for step in self._steps)
 
     @property
-    def _holds_rows(self) -> bool:
-        return any(step._holds_rows for step in self._steps)
+    def _stores_rows(self) -> bool:
+        return any(step._stores_rows for step in self._steps)
 
     @property
     def _depends_on_task(self) -> bool:
@@ -115,14 +115,14 @@ class Compose(Vicinity):
         for step in [] if self.is_dirac else self._steps:
             width = step.get_width()
             scaled = step.with_width(width * self.strength) if width else step
-            fitted = scaled._fit_clone(fixed, X, y, weight, task=task, x_std=x_std)
+            fitted = fit_clone(scaled, X, y, weight, fixed=fixed, task=task, x_std=x_std)
             self.vicinities_.append(fitted._for_training() if self.vicinities_ else fitted)
         moved = [getattr(step, "columns_", None) for step in self.vicinities_ if not step.is_dirac]
         if moved and all(columns is not None for columns in moved):
             self.columns_ = np.unique(np.concatenate(moved))  # type: ignore[arg-type]
 
-    def _unnamed_columns(self) -> IntArray:
-        columns = [step._unnamed_columns() for step in self.vicinities_ if not self.needs_layout]
+    def _default_columns(self) -> IntArray:
+        columns = [step._default_columns() for step in self.vicinities_ if not self.needs_layout]
         return np.unique(np.concatenate([np.arange(0), *columns]))
 
     def _for_training(self) -> Self:
@@ -134,9 +134,9 @@ class Compose(Vicinity):
         if self.is_dirac:
             return request.with_own_targets(request.copies())
         first, *others = self.vicinities_
-        draws, rng = first._respond(request), request.source.rng
+        draws, rng = first._draw_and_restore(request), request.source.rng
         for step in others:
-            again = step._respond(Request.once(draws.X, rng, draws.y, request.soft_labels))
+            again = step._draw_and_restore(Request.once(draws.X, rng, draws.y, request.soft_labels))
             weight = draws.weight[again.origin] * again.weight
             draws = Draws(again.X, again.y, weight, draws.origin[again.origin])
         return draws

@@ -123,7 +123,7 @@ def draw_in_blocks(draw: Callable[[Request], Draws], request: Request) -> Draws:
     return request.with_own_targets(points)
 
 
-def put_back(draws: Draws, X: Any, columns: IntArray) -> Draws:
+def restore_columns(draws: Draws, X: Any, columns: IntArray) -> Draws:
     """Undo the noise in these columns. A whole number is no noise: a function may swap codes."""
     if not columns.size or sparse.issparse(X):
         return draws

@@ -61,7 +61,7 @@ class Dropout(Vicinity):
     def _usual_widths(cls, n_columns: int, input_noise: float, quick: bool) -> list[float]:
         return [0.5, 0.9] if quick else [0.2, 0.5, 0.8, 0.95]
 
-    def _spread(self, X: Any, y: Any, cell_variance: FloatArray | None) -> Spread | None:
-        spread = super()._spread(X, y, cell_variance)
+    def _compute_moments(self, X: Any, y: Any, cell_variance: FloatArray | None) -> Spread | None:
+        spread = super()._compute_moments(X, y, cell_variance)
         # A score's noise is a sum of independent terms, one for each feature that is not zero.
         return spread and replace(spread, is_nearly_normal=True)

@@ -12,6 +12,7 @@ from vrmlib._input.rows import row_keys
 from vrmlib._input.tables import read_block, take_columns, take_rows, write_block
 from vrmlib._spread import Mixing, Spread
 from vrmlib.vicinities._base import Vicinity
+from vrmlib.vicinities._columns import choose_columns, get_fixed_columns
 from vrmlib.vicinities._draws import Draws, Request
 
 
@@ -96,9 +97,9 @@ class Mixup(Vicinity):
             return
         if task == "regression" and y is not None and isinstance(y.flat[0], str):
             raise ValueError("y holds text, which mixup cannot average. Use a classifier.")
-        self._choose_columns(X)
+        self.columns_, self._restored = choose_columns(self, X)
         self._keeps_columns = len(self.columns_) < X.shape[1]
-        shared = self._fixed_in(X).shared if self._keeps_columns else frozenset()
+        shared = get_fixed_columns(self, X).shared if self._keeps_columns else frozenset()
         self._shared = np.array(sorted(shared - set(self.columns_.tolist())), dtype=np.intp)
         counted = np.flatnonzero(weight)
         if self._shared.size:
@@ -133,7 +134,7 @@ class Mixup(Vicinity):
         partner = np.searchsorted(edges, start + chance * (edges[last] - start), side="right")
         return partner.clip(first, last), strata >= 0
 
-    def _spread(self, X: Any, y: Any, cell_variance: FloatArray | None) -> Spread:
+    def _compute_moments(self, X: Any, y: Any, cell_variance: FloatArray | None) -> Spread:
         alpha = self.alpha
         share = special.betainc(alpha + 1, alpha, 0.5) if self._keeps_columns else 0.5
         mixing = Mixing(

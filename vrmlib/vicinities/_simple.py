@@ -76,11 +76,11 @@ class FunctionVicinity(Vicinity):
         if self._fixed is not None:
             # The rows may be binary images or words' presence, so those columns are the function's.
             fixed = self._fixed.positions(moves_flags=True)
-            self._restored = np.setdiff1d(fixed, list(self._fixed.typed)).astype(np.intp)
+            self._restored = np.setdiff1d(fixed, list(self._fixed.non_numeric)).astype(np.intp)
 
     def _draw(self, request: Request) -> Draws:
         copies = request.copies()
-        points = copies if self.is_dirac else self._perturbed(copies, request.source.rng, "func")
+        points = copies if self.is_dirac else self._call_perturb(copies, request.source.rng, "func")
         if isinstance(copies, pd.DataFrame) and isinstance(points, np.ndarray):
             points = pd.DataFrame(points, columns=copies.columns).infer_objects()
         return request.with_own_targets(points)
