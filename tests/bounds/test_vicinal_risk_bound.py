@@ -130,6 +130,14 @@ def test_other_losses_need_a_range_and_are_clipped_to_it():
     assert bound.value == pytest.approx(clipped + 2 * math.sqrt(math.log(20) / 1000))
 
 
+def test_unseen_class_takes_the_cap():
+    options = {"loss": "log", "loss_range": (0, 5)}
+    unseen = np.r_[7, y[1:]]
+    before, after = (vicinal_risk_bound(MODELS[1:2], X, t, Dirac(), **options) for t in (y, unseen))
+    first_loss = -np.log(MODELS[1].predict_proba(X[:1])[0, int(y[0] > 0)])
+    assert after.value - before.value == pytest.approx((5 - first_loss) / 500)
+
+
 def test_other_bad_input_is_named():
     with pytest.raises(ValueError, match="NaN"):
         vicinal_risk_bound(MODELS, X, y, FIXED, loss=lambda m, X, y: y * np.nan, loss_range=(0, 1))

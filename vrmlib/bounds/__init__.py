@@ -4,6 +4,7 @@ from vrmlib.bounds import as_printed
 from vrmlib.bounds._approximation import total_variation_bound, wasserstein_bound
 from vrmlib.bounds._betting import betting_bound
 from vrmlib.bounds._bound import Bound
+from vrmlib.bounds._capped_loss import CappedLoss as CappedLoss
 from vrmlib.bounds._certificates import (
     held_out_bound,
     kl_inverse,
@@ -48,6 +49,7 @@ from vrmlib.bounds._mixup import (
 )
 from vrmlib.bounds._omega import Omega, omega, omega_v
 
+# A name that is imported as itself serves `vrmlib.certification`, and is not documented.
 __all__ = [
     "Bound",
     "Eta",

@@ -18,8 +18,9 @@ from vrmlib._input.tables import take_rows
 from vrmlib._input.task import predicts_classes
 from vrmlib._input.vicinity import check_vicinity, fixed_kernel, refitted_vicinity
 from vrmlib.bounds._bound import Bound
+from vrmlib.bounds._capped_loss import CappedLoss
 from vrmlib.bounds._fixed_kernel import finite_class_bound
-from vrmlib.bounds._loss_and_pilot import bounded_loss, check_pilot, describe_arguments
+from vrmlib.bounds._loss_and_pilot import check_pilot, describe_arguments, loss_for_risks
 from vrmlib.bounds._mixup import mixup_finite_class_bound, mixup_omega_confidence_bound
 from vrmlib.bounds._omega import Omega
 from vrmlib.bounds._terms import range_width
@@ -110,6 +111,7 @@ def vicinal_risk_bound(
     loss_range : (float, float), optional
         Required for any loss but 0-1. Losses are clipped to it, so the bound is on the mean of the
         clipped loss. That loss is not convex, so centred noise can give it a positive Omega.
+        Under a named loss, a class that a model never saw takes the top of the range.
     omega : float or Omega, optional
         A known upper bound on Omega, such as 0 for a vicinity that leaves the distribution as it
         is. It must be for the clipped loss and for the vicinity as fitted here, which is checked
@@ -155,7 +157,8 @@ def vicinal_risk_bound(
     if not independent:
         refuse_copies(X, y, "drop them")
     as_given = loss, loss_range
-    loss, loss_range = bounded_loss(loss, loss_range)
+    capped = CappedLoss.checked(loss, loss_range)
+    loss, loss_range = loss_for_risks(capped), capped.range
     fitted = _fit_vicinity(vicinity, X, y, pilot, family.models)
     known = 0.0 if fitted.is_dirac else None
     if omega is not None and not fitted.is_dirac:

@@ -1,16 +1,13 @@
 """The loss and the vicinity that `omega` and `vicinal_risk_bound` must agree on."""
 
-from functools import partial
 from typing import Any
 
 import joblib
-import numpy as np
 
-from vrmlib._checks import FloatArray, Loss
+from vrmlib._checks import Loss
 from vrmlib._input.rows import check_labelled_rows
 from vrmlib._input.vicinity import check_vicinity
-from vrmlib.bounds._terms import range_width
-from vrmlib.risk import point_losses
+from vrmlib.bounds._capped_loss import CappedLoss
 from vrmlib.vicinities import Vicinity
 
 
@@ -37,31 +34,15 @@ def check_pilot(pilot: Any) -> tuple[Any, Any]:
     return check_labelled_rows(*pilot)
 
 
-def bounded_loss(
-    loss: Loss, loss_range: tuple[float, float] | None
-) -> tuple[Loss, tuple[float, float]]:
-    """Return the loss clipped to its range, and that range."""
-    if loss_range is not None:
-        range_width(loss_range)
-        if loss == "zero_one" and (loss_range[0] > 0 or loss_range[1] < 1):
-            raise ValueError(
-                f"loss_range={loss_range} would clip the 0-1 loss, and the result would not bound "
-                "the error rate. Leave loss_range out."
-            )
-        clipped = loss if loss == "zero_one" else partial(_clipped_losses, loss, loss_range)
-        return clipped, loss_range
-    if loss != "zero_one":
+def loss_for_risks(capped: CappedLoss) -> Loss:
+    """Return the loss to give `vicinal_risks`, which has closed forms only for a named one."""
+    if capped.loss != "zero_one":
+        return capped
+    low, high = capped.range
+    # A certificate says in words that its loss is clipped. A bare number would pass for an error.
+    if low > 0 or high < 1:
         raise ValueError(
-            "A bound needs a bounded loss. Use loss='zero_one', or give loss_range=(a, b), to "
-            "which the loss is then clipped."
+            f"loss_range=({low:g}, {high:g}) would clip the 0-1 loss, and the result would not "
+            "bound the error rate. Leave loss_range out."
         )
-    return loss, (0.0, 1.0)
-
-
-def _clipped_losses(
-    loss: Loss, ends: tuple[float, float], model: Any, X: Any, y: Any
-) -> FloatArray:
-    losses = point_losses(model, X, y, loss)
-    if np.isnan(losses).any():
-        raise ValueError("The loss is NaN at some points. It must be a number at every point.")
-    return losses.clip(*ends)
+    return "zero_one"

@@ -20,7 +20,8 @@ from vrmlib._checks import (
 from vrmlib._input.task import predicts_classes
 from vrmlib._input.vicinity import check_vicinity, fixed_kernel, refitted_vicinity
 from vrmlib._results import Result
-from vrmlib.bounds._loss_and_pilot import bounded_loss, check_pilot, describe_arguments
+from vrmlib.bounds._capped_loss import CappedLoss
+from vrmlib.bounds._loss_and_pilot import check_pilot, describe_arguments, loss_for_risks
 from vrmlib.complexity import ModelFamily, covering_number
 from vrmlib.problems import TablePopulation, TwoGaussians
 from vrmlib.risk import vicinal_risks
@@ -117,7 +118,7 @@ def omega(
     """
     family = models if isinstance(models, ModelFamily) else ModelFamily(models)
     seed = int(as_generator(random_state).integers(2**32))
-    clipped = loss if loss_range is None else bounded_loss(loss, loss_range)[0]
+    clipped = loss if loss_range is None else loss_for_risks(CappedLoss.checked(loss, loss_range))
     arguments = describe_arguments(len(family), vicinity, pilot, loss, loss_range)
     has_classes = predicts_classes(family.models[0])
     if pilot is not None:

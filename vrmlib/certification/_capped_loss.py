@@ -1,17 +1,14 @@
 """A loss clipped to a range, at each row or averaged over its vicinity."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from sklearn.base import is_classifier
-from sklearn.utils import _safe_indexing, column_or_1d
 
-from vrmlib._checks import FloatArray, Loss, check_choice
+from vrmlib import bounds
+from vrmlib._checks import FloatArray
 from vrmlib._input.tables import as_table, row_width
 from vrmlib.bounds import betting_bound
 from vrmlib.certification._certificate import ERROR_CLAIM
-from vrmlib.risk import point_losses
 from vrmlib.vicinities import Vicinity
 
 CELLS_AT_ONCE = 2**20
@@ -19,31 +16,8 @@ _MAX_PREDICTIONS = 10**9
 _FALSE_ALARM_RATE = 0.001
 
 
-@dataclass(frozen=True)
-class CappedLoss:
-    """A loss, and the range to which it is clipped."""
-
-    loss: Loss
-    range: tuple[float, float]
-
-    @classmethod
-    def checked(cls, loss: Loss, loss_range: tuple[float, float] | None) -> "CappedLoss":
-        """Check a user's arguments, before any time is spent on fitting."""
-        if not callable(loss):
-            check_choice("loss", loss, ("zero_one", "log", "hinge", "squared", "absolute"))
-        if loss_range is None:
-            if loss != "zero_one":
-                raise ValueError(
-                    "No sample can bound the mean of an unbounded loss. Cap it with "
-                    "loss_range=(0, cap), and choose the cap before looking at the rows."
-                )
-            return cls(loss, (0.0, 1.0))
-        betting_bound(np.ravel(loss_range)[:1], loss_range=loss_range)  # Refuses a bad range.
-        return cls(loss, (float(loss_range[0]), float(loss_range[1])))
-
-    @property
-    def is_error_rate(self) -> bool:
-        return self.loss == "zero_one" and self.range == (0, 1)
+class CappedLoss(bounds.CappedLoss):
+    """A capped loss, with what a certificate does with it."""
 
     @property
     def claim(self) -> str:
@@ -55,20 +29,6 @@ class CappedLoss:
         return (
             f"has a mean {name}, clipped to [{low:g}, {high:g}], of at most {{value}} on new rows"
         )
-
-    def __call__(self, model: Any, X: Any, y: Any) -> FloatArray:
-        if self.loss == "zero_one":
-            # X goes to the model as it came, be it even a ragged list.
-            losses = 1.0 * (column_or_1d(model.predict(X)) != y)
-        elif callable(self.loss) or not is_classifier(model):
-            losses = point_losses(model, X, y, self.loss)
-        else:
-            losses = np.full(len(y), np.inf)
-            if (known := np.flatnonzero(np.isin(y, model.classes_))).size:
-                losses[known] = point_losses(model, _safe_indexing(X, known), y[known], self.loss)
-        if n_undefined := np.count_nonzero(np.isnan(losses)):
-            raise ValueError(f"The loss is NaN at {n_undefined:,} rows, so it has no mean.")
-        return np.clip(losses, *self.range)
 
     def phi(
         self, model: Any, X: Any, y: Any, vicinity: Vicinity, n_draws: int, rng: np.random.Generator
