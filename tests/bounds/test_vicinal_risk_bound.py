@@ -114,6 +114,12 @@ def test_overlap_is_seen_in_sparse_rows_and_in_rows_with_missing_values():
             vicinal_risk_bound(MODELS, rows, y, Mixup(), pilot=(rows[:50], y[:50]))
 
 
+def test_overlap_is_seen_in_a_text_column_that_is_numeric_in_the_pilot():
+    rows = pd.DataFrame({"x": X[:, 0], "ticket": ["1"] * 499 + ["A1"]})
+    with pytest.raises(ValueError, match="shares its rows"):
+        vicinal_risk_bound(MODELS, rows, y, Mixup(), pilot=(rows[:50], y[:50]))
+
+
 @pytest.mark.parametrize("decimals", [0, 1, 2, 3])
 def test_chance_repeats_in_discrete_data_are_no_overlap(decimals):
     X_pilot, y_pilot = PROBLEM.sample(500, 2)

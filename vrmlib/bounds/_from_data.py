@@ -14,7 +14,6 @@ from scipy.stats import binom
 from vrmlib._checks import FloatArray, Loss, Seed, check_flag, check_probability
 from vrmlib._input.repeats import refuse_copies
 from vrmlib._input.rows import check_labelled_rows, row_keys
-from vrmlib._input.tables import take_rows
 from vrmlib._input.task import predicts_classes
 from vrmlib._input.vicinity import check_vicinity, fixed_kernel, refitted_vicinity
 from vrmlib.bounds._bound import Bound
@@ -32,7 +31,6 @@ _REFUTATION_LEVEL = 1e-4
 _STAKES = (0.99, 1 / 2, 1 / 4, 1 / 16, 1 / 64)
 # About the chance that two independent samples are refused as overlapping.
 _FALSE_ALARM = 1e-6
-_ROWS_AT_ONCE = 1024
 
 
 @dataclass(frozen=True, repr=False)
@@ -203,7 +201,7 @@ def _fit_vicinity(
             )
         return fixed_kernel(vicinity, X, y, has_classes, models)
     X_pilot, y_pilot = check_pilot(pilot)
-    if _overlap(_count_rows(X, y), _count_rows(X_pilot, y_pilot)):
+    if _shares_rows(X, y, X_pilot, y_pilot):
         raise ValueError(
             "pilot shares its rows with X, so the vicinity would be fitted on the bound's own "
             "rows. Split the data, and pass one part as pilot and the other as X."
@@ -248,26 +246,25 @@ def _refutes(excess: FloatArray, omega: float, width: float, mixes_own_rows: boo
     return bool(logsumexp(log_wealth) > np.log(n_models * len(_STAKES) / _REFUTATION_LEVEL))
 
 
-def _count_rows(X: Any, y: Any) -> Counter[int]:
-    if sparse.issparse(X):
-        X = row_keys(X)
-    counts: Counter[int] = Counter()
-    for start in range(0, len(y), _ROWS_AT_ONCE):
-        block = slice(start, start + _ROWS_AT_ONCE)
-        parts = (np.asarray(part, dtype=object) for part in (take_rows(X, block), y[block]))
-        cells = np.column_stack([part.reshape(len(part), -1) for part in parts])
-        cells[pd.isna(cells)] = None  # NaN differs from itself
-        counts.update(hash(tuple(row)) for row in cells)
-    return counts
-
-
-def _overlap(first: Counter[int], second: Counter[int]) -> bool:
+def _shares_rows(X: Any, y: Any, X_pilot: Any, y_pilot: Any) -> bool:
     """Whether two samples have more rows in common than independent ones plausibly would."""
-    if first == second:
+    keys = list(zip(_stacked_row_keys(X, X_pilot), _stacked_row_keys(y, y_pilot), strict=True))
+    n, m = len(y), len(y_pilot)
+    in_sample, in_pilot = Counter(keys[:n]), Counter(keys[n:])
+    if in_sample == in_pilot:
         return True
     # Discrete data repeat by chance, but then the two copies of a row fall on opposite sides
     # only about as often as any two rows do.
-    twice = [row for row, count in (first + second).items() if count == 2]
-    n_split = sum(first[row] == 1 for row in twice)
-    n, m = first.total(), second.total()
-    return bool(binom.sf(n_split - 1, len(twice), 2 * n * m / (n + m) / (n + m - 1)) < _FALSE_ALARM)
+    seen_twice = [key for key, count in Counter(keys).items() if count == 2]
+    n_split = sum(in_sample[key] == 1 for key in seen_twice)
+    chance_of_split = 2 * n * m / (n + m) / (n + m - 1)
+    return bool(binom.sf(n_split - 1, len(seen_twice), chance_of_split) < _FALSE_ALARM)
+
+
+def _stacked_row_keys(first: Any, second: Any) -> list[int]:
+    """Return a key for each row of both tables, the same for equal rows."""
+    if sparse.issparse(first) or sparse.issparse(second):
+        return row_keys(first).tolist() + row_keys(second).tolist()
+    # Apart, a column could be read as numbers in one table and as text in the other.
+    tables = [pd.DataFrame(np.asarray(table).reshape(len(table), -1)) for table in (first, second)]
+    return row_keys(pd.concat(tables)).tolist()
