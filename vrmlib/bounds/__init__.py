@@ -2,10 +2,10 @@
 
 from vrmlib.bounds import as_printed
 from vrmlib.bounds._approximation import total_variation_bound, wasserstein_bound
-from vrmlib.bounds._betting import betting_bound
 from vrmlib.bounds._bound import Bound
 from vrmlib.bounds._capped_loss import CappedLoss as CappedLoss
 from vrmlib.bounds._certificates import (
+    betting_bound,
     held_out_bound,
     kl_inverse,
     margin_bound,
@@ -31,17 +31,18 @@ from vrmlib.bounds._fixed_kernel import (
     covering_bound,
     excess_risk_bound,
     finite_class_bound,
+    mean_cover_bound,
     omega_confidence_bound,
     rademacher_bound,
     shatter_bound,
 )
 from vrmlib.bounds._from_data import RiskBound, vicinal_risk_bound
+from vrmlib.bounds._from_data import gap_from_data as gap_from_data
 from vrmlib.bounds._matching import (
     difference_cover_bound,
     mean_matching_bound,
     sorted_matching_bound,
 )
-from vrmlib.bounds._mean_cover import mean_cover_bound
 from vrmlib.bounds._mixup import (
     mixup_finite_class_bound,
     mixup_omega_confidence_bound,

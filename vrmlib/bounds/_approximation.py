@@ -7,8 +7,7 @@ from numpy.typing import ArrayLike
 from scipy.stats import wasserstein_distance
 
 from vrmlib._checks import FloatArray, check_positive
-from vrmlib.bounds._bound import Bound
-from vrmlib.bounds._terms import range_width
+from vrmlib.bounds._bound import Bound, range_width
 
 
 def total_variation_bound(

@@ -8,7 +8,7 @@ from sklearn.utils import _safe_indexing, column_or_1d
 
 from vrmlib._checks import FloatArray, Loss, check_choice
 from vrmlib._input.task import predicts_classes
-from vrmlib.bounds._terms import range_width
+from vrmlib.bounds._bound import range_width
 from vrmlib.risk import point_losses
 
 
@@ -60,3 +60,17 @@ class CappedLoss:
         if known.size:
             losses[known] = point_losses(model, _safe_indexing(X, known), y[known], self.loss)
         return losses
+
+
+def loss_for_risks(capped: CappedLoss) -> Loss:
+    """Return the loss to give `vicinal_risks`, which has closed forms only for a named one."""
+    if capped.loss != "zero_one":
+        return capped
+    low, high = capped.range
+    # A certificate says in words that its loss is clipped. A bare number would pass for an error.
+    if low > 0 or high < 1:
+        raise ValueError(
+            f"loss_range=({low:g}, {high:g}) would clip the 0-1 loss, and the result would not "
+            "bound the error rate. Leave loss_range out."
+        )
+    return "zero_one"

@@ -1,16 +1,16 @@
-"""The arithmetic of certificates: PAC-Bayes (R9, R11) and held-out errors (R10, R14)."""
+"""The arithmetic of certificates: PAC-Bayes (R9, R11) and held-out losses (R10, R12, R14)."""
 
 import math
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.optimize import brentq
+from scipy.optimize import brentq, minimize_scalar
 from scipy.special import bdtr, betainccinv, ndtr
 from scipy.stats import binom
 
 from vrmlib._checks import check_count, check_non_negative, check_positive, check_probability
 from vrmlib._input.tables import as_real_array
-from vrmlib.bounds._bound import Bound
+from vrmlib.bounds._bound import Bound, range_width
 
 # The largest chance that a row which is not robust passes the test of R14.
 _PASS_CHANCE = 0.01
@@ -52,6 +52,62 @@ def held_out_bound(n_errors: int, n_samples: int, *, delta: float = 0.05) -> Bou
         raise ValueError(f"n_errors cannot exceed n_samples, got {j} errors on {n} rows.")
     limit = 1.0 if j == n else betainccinv(j + 1, n - j, delta)
     return Bound.from_terms("R10", {"empirical": j / n, "confidence": limit - j / n}, trivial=1.0)
+
+
+def betting_bound(
+    losses: ArrayLike, *, loss_range: tuple[float, float] = (0.0, 1.0), delta: float = 0.05
+) -> Bound:
+    r"""Bound the risk of a fixed predictor from its losses on held-out rows (R12).
+
+    .. math:: Rf \le \inf_{h > b} \Big\{ h - \Big( \delta \prod_i (h - \ell_i) \Big)^{1/n} \Big\}
+
+    with probability at least :math:`1 - \delta`, if the :math:`n` losses are i.i.d. and cannot
+    exceed :math:`b`. Each :math:`h` is a bet against a high mean, and Ming, Shen and Wang (2026)
+    show that taking the best costs nothing. The less the losses vary, the tighter the bound. For
+    losses that can only be 0 or 1, `held_out_bound` is tighter.
+
+    Parameters
+    ----------
+    losses : array-like of shape (n_samples,)
+        The loss on each row.
+    loss_range : pair of floats, default=(0, 1)
+        The range :math:`[a, b]` of every possible loss, not just of those seen.
+    delta : float, default=0.05
+        The largest allowed probability that the bound is wrong.
+
+    Returns
+    -------
+    Bound
+        A bound on the risk, with terms ``"empirical"`` and ``"confidence"``.
+
+    Examples
+    --------
+    >>> from vrmlib.bounds import betting_bound
+    >>> round(betting_bound([0.05] * 100).value, 4)
+    0.078
+    >>> round(betting_bound([1] * 5 + [0] * 95).value, 4)
+    0.1215
+    """
+    width = range_width(loss_range)
+    low, high = loss_range
+    values = as_real_array("losses", losses).astype(np.float64)
+    if values.ndim != 1 or values.size == 0:
+        raise ValueError(f"losses must hold one number for each row, got shape {values.shape}.")
+    if not np.all((values >= low) & (values <= high)):
+        raise ValueError(f"Every loss must lie in loss_range={loss_range}. Clip them, or widen it.")
+    scaled = (values - low) / width
+    log_delta_per_row = math.log(check_probability("delta", delta)) / len(values)
+
+    def limit(log_gap: float) -> float:
+        h = 1 + math.exp(log_gap)
+        return -h * math.expm1(log_delta_per_row + np.log1p(-scaled / h).mean())
+
+    # Every h gives a valid bound, so the search need not be exact. The limit is convex in h.
+    best = minimize_scalar(limit, bounds=(-25, 15), method="bounded").fun
+    value = float(min(high, low + width * best))
+    mean = float(values.mean())
+    terms = {"empirical": mean, "confidence": value - mean}
+    return Bound("R12", value, terms, vacuous=value >= high, valid=True)
 
 
 def pac_bayes_bound(
@@ -211,7 +267,8 @@ def robust_bound(
     >>> round(robust_bound([60] * 5 + [3] * 95, 100, sigma=1.0, radius=0.5).value, 4)
     0.1028
     """
-    m, counts = check_count("n_draws", n_draws), as_real_array("n_wrong", n_wrong)
+    m = check_count("n_draws", n_draws)
+    counts = as_real_array("n_wrong", n_wrong)
     if counts.ndim != 1 or not np.all((counts >= 0) & (counts <= m) & (counts == np.round(counts))):
         raise ValueError(f"n_wrong must hold a whole number from 0 to {m} for each row.")
     reach = check_non_negative("radius", radius) / check_positive("sigma", sigma)
@@ -252,7 +309,9 @@ def kl_inverse(q: float, budget: float) -> float:
     q, budget = _check_rate("q", q), check_non_negative("budget", budget)
 
     def excess(p: float) -> float:
-        return (q * math.log(q / p) if q else 0.0) + (1 - q) * math.log((1 - q) / (1 - p)) - budget
+        heads = q * math.log(q / p) if q else 0.0
+        tails = (1 - q) * math.log((1 - q) / (1 - p))
+        return heads + tails - budget
 
     almost_one = 1 - 1e-15
     if q >= almost_one or excess(almost_one) <= 0:

@@ -12,8 +12,7 @@ from vrmlib._checks import (
     check_positive,
     check_probability,
 )
-from vrmlib.bounds._bound import Bound
-from vrmlib.bounds._terms import range_width
+from vrmlib.bounds._bound import Bound, range_width
 
 _RELATIVE_RADII = np.geomspace(1e-6, 1, 301)
 

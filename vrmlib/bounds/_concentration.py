@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from vrmlib._checks import check_count, check_non_negative, check_positive
-from vrmlib.bounds._terms import range_width
+from vrmlib.bounds._bound import range_width
 
 
 def symmetrization_tail(

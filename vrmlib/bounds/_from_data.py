@@ -1,8 +1,9 @@
 """From fitted models, a vicinity and data to a bound on the risk of VRM's choice."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -17,17 +18,16 @@ from vrmlib._input.rows import check_labelled_rows, row_keys
 from vrmlib._input.task import predicts_classes
 from vrmlib._input.vicinity import check_vicinity, fixed_kernel, refitted_vicinity
 from vrmlib.bounds._bound import Bound
-from vrmlib.bounds._capped_loss import CappedLoss
+from vrmlib.bounds._capped_loss import CappedLoss, loss_for_risks
 from vrmlib.bounds._fixed_kernel import finite_class_bound
-from vrmlib.bounds._loss_and_pilot import check_pilot, describe_arguments, loss_for_risks
 from vrmlib.bounds._mixup import mixup_finite_class_bound, mixup_omega_confidence_bound
-from vrmlib.bounds._omega import Omega
-from vrmlib.bounds._terms import range_width
+from vrmlib.bounds._omega import Omega, check_pilot, describe_arguments, known_omega
 from vrmlib.complexity import ModelFamily
 from vrmlib.vicinities import Vicinity
 
 # The largest chance that a true Omega is refused.
 _REFUTATION_LEVEL = 1e-4
+# The shares of its wealth that the test of a known Omega bets on each row.
 _STAKES = (0.99, 1 / 2, 1 / 4, 1 / 16, 1 / 64)
 # About the chance that two independent samples are refused as overlapping.
 _FALSE_ALARM = 1e-6
@@ -59,7 +59,7 @@ class RiskBound(Bound):
 
 
 def vicinal_risk_bound(
-    models: Any,
+    models: ModelFamily | Iterable[Any],
     X: Any,
     y: Any,
     vicinity: Vicinity,
@@ -154,37 +154,67 @@ def vicinal_risk_bound(
     check_flag("independent", independent)
     if not independent:
         refuse_copies(X, y, "drop them")
-    as_given = loss, loss_range
     capped = CappedLoss.checked(loss, loss_range)
-    loss, loss_range = loss_for_risks(capped), capped.range
+    clipped = loss_for_risks(capped)
     fitted = _fit_vicinity(vicinity, X, y, pilot, family.models)
-    known = 0.0 if fitted.is_dirac else None
-    if omega is not None and not fitted.is_dirac:
-        arguments = describe_arguments(len(family), vicinity, pilot, *as_given)
-        known = _known_omega(omega, arguments, pilot is not None and vicinity.learns_from_data)
-    phi = family.phi_matrix(X, y, fitted, loss=loss, n_draws=n_draws, random_state=random_state)
-    excess = family.loss_matrix(X, y, loss=loss) - phi
-    vicinal, estimate = phi.mean(axis=1), excess.mean(axis=1).max()
-    given: dict[str, Any] = {"delta": delta, "loss_range": loss_range}
-    given |= {"empirical_omega": estimate} if known is None else {"omega": known}
-    if mixes_own_rows := fitted.mixes_rows and pilot is None:
-        gap = mixup_finite_class_bound(len(y), len(family), sampled=True, **given)
-    else:
-        # A row and its draws are one independent point, so sampling costs a fixed kernel nothing.
-        gap = finite_class_bound(len(y), len(family), **given)
-    best = int(vicinal.argmin())
-    terms = {"vicinal_risk": vicinal[best], **gap.terms}
-    total = Bound.from_terms(gap.name, terms, trivial=loss_range[1])
+    mixes_own_rows = fitted.mixes_rows and pilot is None
+    known = None
+    if fitted.is_dirac:
+        known = 0.0
+    elif omega is not None:
+        arguments = describe_arguments(len(family), vicinity, pilot, loss, loss_range)
+        known = known_omega(omega, arguments, pilot is not None and vicinity.learns_from_data)
+
+    phi = family.phi_matrix(X, y, fitted, loss=clipped, n_draws=n_draws, random_state=random_state)
+    excess = family.loss_matrix(X, y, loss=clipped) - phi
+    mean_excess = excess.mean(axis=1)
+    gap = gap_from_data(
+        mean_excess, len(y), capped, delta, omega=known, mixes_own_rows=mixes_own_rows
+    )
+    vicinal_risks = phi.mean(axis=1)
+    best = int(vicinal_risks.argmin())
+    low, high = capped.range
+    total = Bound.from_terms(
+        gap.name, {"vicinal_risk": vicinal_risks[best], **gap.terms}, trivial=high
+    )
     if known is not None and (
-        total.value < loss_range[0]
-        or _refutes(excess, known, range_width(loss_range), mixes_own_rows)
+        total.value < low or _refutes(excess, known, high - low, mixes_own_rows)
     ):
         raise ValueError(
-            f"These rows refute omega={known:.3g}: they put Omega near {estimate:.3g}. It must be "
-            "that of the clipped loss and of the vicinity as fitted here, so give omega() the same "
-            "loss_range and pilot. Or leave omega out, to bound it from the data."
+            f"These rows refute omega={known:.3g}: they put Omega near {mean_excess.max():.3g}. It "
+            "must be that of the clipped loss and of the vicinity as fitted here, so give omega() "
+            "the same loss_range and pilot. Or leave omega out, to bound it from the data."
         )
     return RiskBound(**vars(total), index=best, model=family.models[best])
+
+
+def gap_from_data(
+    mean_excess: FloatArray,
+    n_samples: int,
+    loss: CappedLoss,
+    delta: float,
+    *,
+    omega: float | None = None,
+    mixes_own_rows: bool = False,
+) -> Bound:
+    """Bound the gap between true and vicinal risk for all models at once (R1).
+
+    ``mean_excess`` holds each model's empirical risk less its vicinal risk. Unless ``omega`` is
+    known, the largest of these estimates it (R7), and is the result's term ``"omega"``.
+    """
+    if mixes_own_rows:
+        bound = partial(mixup_finite_class_bound, sampled=True)
+    else:
+        # A row and its draws are one independent point, so sampling costs a fixed kernel nothing.
+        bound = partial(finite_class_bound)
+    return bound(
+        n_samples,
+        len(mean_excess),
+        omega=omega,
+        empirical_omega=float(mean_excess.max()) if omega is None else None,
+        delta=delta,
+        loss_range=loss.range,
+    )
 
 
 def _fit_vicinity(
@@ -209,28 +239,11 @@ def _fit_vicinity(
     return refitted_vicinity(vicinity, X_pilot, y_pilot, has_classes, models)
 
 
-def _known_omega(omega: float | Omega, arguments: dict[str, Any], learns_from_pilot: bool) -> float:
-    if not isinstance(omega, Omega):
-        if learns_from_pilot:
-            raise ValueError(
-                "The vicinity learns from pilot, and a bare number may be the Omega of another "
-                "fit. Pass the whole result of omega(..., pilot=pilot), or leave omega out."
-            )
-        return omega
-    if omega._arguments is None:
-        raise ValueError("omega must be a number or come from omega(). Omega_v can be too low.")
-    if differing := [name for name in arguments if arguments[name] != omega._arguments[name]]:
-        raise ValueError(
-            f"omega was computed with another {' and '.join(differing)}. Give omega() the same "
-            "models, vicinity, pilot, loss and loss_range as this call."
-        )
-    return omega.value
-
-
 def _refutes(excess: FloatArray, omega: float, width: float, mixes_own_rows: bool) -> bool:
     """Whether some model's f - phi f (a row of ``excess``) has a mean too far above ``omega``."""
     n_models, n = excess.shape
-    if excess.mean(axis=1).max() <= omega:
+    estimate = excess.mean(axis=1).max()
+    if estimate <= omega:
         return False
     if mixes_own_rows:
         # The terms are dependent. The margin of R7 for mixup holds on this side too.
@@ -238,7 +251,7 @@ def _refutes(excess: FloatArray, omega: float, width: float, mixes_own_rows: boo
         limit = mixup_omega_confidence_bound(
             n, 0.0, sampled=True, delta=level, loss_range=(0, width)
         )
-        return bool(excess.mean(axis=1).max() > (1 - 1 / n) * (omega + limit.value))
+        return bool(estimate > (1 - 1 / n) * (omega + limit.value))
     # Bet a fixed share of one's wealth, row after row, that the excess is above omega. If omega is
     # right no bet gains on average, so Markov's inequality limits the mean wealth.
     gains = (excess - omega) / (width + max(omega, 0))

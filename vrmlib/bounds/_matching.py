@@ -4,8 +4,7 @@ import math
 from collections.abc import Callable
 
 from vrmlib._checks import check_count, check_non_negative, check_positive
-from vrmlib.bounds._bound import Bound
-from vrmlib.bounds._terms import Setting
+from vrmlib.bounds._bound import Bound, Setting
 
 
 def sorted_matching_bound(n_samples: int, *, delta: float = 0.05) -> Bound:

@@ -3,8 +3,7 @@
 import math
 
 from vrmlib._checks import check_count, check_non_negative
-from vrmlib.bounds._bound import Bound
-from vrmlib.bounds._terms import Setting, omega_terms
+from vrmlib.bounds._bound import Bound, Setting, omega_terms
 
 
 def mixup_finite_class_bound(

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+import joblib
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -17,11 +18,11 @@ from vrmlib._checks import (
     check_count,
     check_positive,
 )
+from vrmlib._input.rows import check_labelled_rows
 from vrmlib._input.task import predicts_classes
 from vrmlib._input.vicinity import check_vicinity, fixed_kernel, refitted_vicinity
 from vrmlib._results import Result
-from vrmlib.bounds._capped_loss import CappedLoss
-from vrmlib.bounds._loss_and_pilot import check_pilot, describe_arguments, loss_for_risks
+from vrmlib.bounds._capped_loss import CappedLoss, loss_for_risks
 from vrmlib.complexity import ModelFamily, covering_number
 from vrmlib.problems import TablePopulation, TwoGaussians
 from vrmlib.risk import vicinal_risks
@@ -136,6 +137,50 @@ def _needs_no_pilot(vicinity: Vicinity) -> bool:
     return not vicinity.learns_from_data or (vicinity.mixes_rows and not hasattr(vicinity, "task_"))
 
 
+def check_pilot(pilot: Any) -> tuple[Any, Any]:
+    """Return the pilot's rows and targets."""
+    if not isinstance(pilot, tuple | list) or len(pilot) != 2:
+        raise TypeError("pilot must be a pair (X_pilot, y_pilot).")
+    return check_labelled_rows(*pilot)
+
+
+def describe_arguments(
+    n_models: int, vicinity: Vicinity, pilot: Any, loss: Loss, loss_range: Any
+) -> dict[str, Any]:
+    """Return what Omega depends on, in plain values that can be compared and pickled."""
+    check_vicinity(vicinity)
+    uses_pilot = pilot is not None and vicinity.learns_from_data
+    is_clipped = loss_range is not None and loss != "zero_one"
+    return {
+        "number of models": n_models,
+        "vicinity": repr(vicinity),
+        "pilot": joblib.hash(check_pilot(pilot)) if uses_pilot else None,
+        "loss": loss if isinstance(loss, str) else getattr(loss, "__name__", type(loss).__name__),
+        "loss_range": tuple(loss_range) if is_clipped else None,
+    }
+
+
+def known_omega(given: float | Omega, arguments: dict[str, Any], learns_from_pilot: bool) -> float:
+    """Return the value of a user's Omega, or raise if it may be that of other ``arguments``."""
+    if not isinstance(given, Omega):
+        if learns_from_pilot:
+            raise ValueError(
+                "The vicinity learns from pilot, and a bare number may be the Omega of another "
+                "fit. Pass the whole result of omega(..., pilot=pilot), or leave omega out."
+            )
+        return given
+    recorded = given._arguments
+    if recorded is None:
+        raise ValueError("omega must be a number or come from omega(). Omega_v can be too low.")
+    differing = [name for name in arguments if arguments[name] != recorded[name]]
+    if differing:
+        raise ValueError(
+            f"omega was computed with another {' and '.join(differing)}. Give omega() the same "
+            "models, vicinity, pilot, loss and loss_range as this call."
+        )
+    return given.value
+
+
 def omega_v(pair_losses: ArrayLike, differences: ArrayLike, *, xi: float) -> Omega:
     r"""Return the paper's Omega, which looks only at the centres of a cover (eq. 22).
 
@@ -170,7 +215,8 @@ def omega_v(pair_losses: ArrayLike, differences: ArrayLike, *, xi: float) -> Ome
     (-0.05, [1])
     """
     centers = covering_number(pair_losses, check_positive("xi", xi) / 4).centers
-    means, n_functions = np.array(differences, dtype=float), np.shape(pair_losses)[0]
+    means = np.array(differences, dtype=float)
+    n_functions = np.shape(pair_losses)[0]
     if not np.isfinite(means).all():
         raise ValueError("differences must hold only finite numbers, but has a NaN or an infinity.")
     if means.shape != (n_functions,):
