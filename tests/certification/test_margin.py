@@ -19,7 +19,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from vrmlib import Gaussian, VicinalClassifier, VicinalLogisticRegression, certify_margin
 from vrmlib.bounds import margin_bound
-from vrmlib.certification import _margin, _margin_training
+from vrmlib.certification import _margin
 from vrmlib.datasets import load_dataset
 
 X, y = load_breast_cancer(return_X_y=True)
@@ -117,10 +117,8 @@ def test_size_in_more_dimensions_than_rows_of_the_bound():
     assert certify_margin("vicinal", mnist.X[keep], mnist.y[keep], random_state=0).bound <= 0.05
 
 
-@pytest.mark.parametrize(
-    ("estimator", "module"), [(RidgeClassifier(), _margin), ("vicinal", _margin_training)]
-)
-def test_coverage_where_the_training_error_misleads(estimator, module, monkeypatch):
+@pytest.mark.parametrize("estimator", [RidgeClassifier(), "vicinal"])
+def test_coverage_where_the_training_error_misleads(estimator, monkeypatch):
     # One informative feature among 150: the exact risk is a normal tail.
     def n_misses(n_repeats):
         rng, count = np.random.default_rng(0), 0
@@ -137,13 +135,13 @@ def test_coverage_where_the_training_error_misleads(estimator, module, monkeypat
 
     assert n_misses(12) <= binom.ppf(0.99, 12, 0.05)
     # The control moves the posterior for free.
-    honest_objective = _margin_training.bound_objective
+    honest_objective = _margin.bound_objective
 
-    def free_objective(*arguments):
-        return lambda weights, prior: honest_objective(*arguments)(weights, weights)
+    def free_objective(*arguments, **options):
+        return lambda weights, prior: honest_objective(*arguments, **options)(weights, weights)
 
-    monkeypatch.setattr(_margin_training, "bound_objective", free_objective)
-    monkeypatch.setattr(module, "margin_bound", lambda n, q, _, **k: margin_bound(n, q, 0, **k))
+    monkeypatch.setattr(_margin, "bound_objective", free_objective)
+    monkeypatch.setattr(_margin, "margin_bound", lambda n, q, _, **k: margin_bound(n, q, 0, **k))
     assert n_misses(4) > binom.ppf(0.99, 4, 0.05)
 
 

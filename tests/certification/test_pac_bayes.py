@@ -1,5 +1,6 @@
 import math
 import pickle
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -17,9 +18,13 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from vrmlib import Gaussian, VicinalClassifier
 from vrmlib.certification import PACBayesClassifier, _pac_bayes
-from vrmlib.certification._posterior import bound_objective, gibbs_error, minimise
-from vrmlib.certification._prior import unit_rows
-from vrmlib.certification._split import split_rows
+from vrmlib.certification._pac_bayes_training import (
+    bound_objective,
+    fit_posterior,
+    gibbs_error,
+    unit_rows,
+)
+from vrmlib.certification._split import holdout_split
 
 X, y = load_breast_cancer(return_X_y=True)
 SEEDED = PACBayesClassifier(random_state=0)
@@ -70,8 +75,8 @@ def test_gibbs_error_is_the_error_of_drawn_weights_and_the_vicinal_risk():
 @pytest.mark.parametrize("slope", [None, 0.7])
 def test_gradient(slope):
     rng = np.random.default_rng(0)
-    split = split_rows(X[:100], y[:100], rng.integers(30, size=100), 0.5, rng, independent=False)
-    rows = unit_rows(rng.normal(0.5, size=(len(split.rows), 4)))
+    split = holdout_split(X[:100], y[:100], rng.integers(30, size=100), 0.5, rng, independent=False)
+    rows = unit_rows(rng.normal(0.5, size=(len(split.bound_rows), 4)))
     objective = bound_objective(rows, split, 5.0, slope, shift=0.5)
     prior = rng.normal(size=4)
     value, gradient = (lambda w, i=i: objective(w, prior)[i] for i in (0, 1))
@@ -95,7 +100,7 @@ def test_the_default_is_catonis_bound_at_a_slope_from_the_priors_rows(fitted):
         budget = (divergence + math.log(8 / 0.05)) / 285
         return (1 - math.exp(-slope * q - budget)) / (1 - math.exp(-slope))
 
-    rows = split_rows(X, y, None, 0.5, np.random.default_rng(0), independent=False).fit_rows
+    rows = holdout_split(X, y, None, 0.5, np.random.default_rng(0), independent=False).fit_rows
     scaled = StandardScaler().fit_transform(X[rows])
     n_errors = np.sum(
         cross_val_predict(LogisticRegression(), scaled, y[rows], cv=KFold()) != y[rows]
@@ -134,10 +139,10 @@ def test_nothing_but_the_posterior_depends_on_the_rows_of_the_bound(fitted, monk
 
     def spy_on_search(objective, priors):
         calls[-1].append(priors)
-        return minimise(objective, priors)
+        return fit_posterior(objective, priors)
 
     monkeypatch.setattr(_pac_bayes, "bound_objective", spy_on_objective)
-    monkeypatch.setattr(_pac_bayes, "minimise", spy_on_search)
+    monkeypatch.setattr(_pac_bayes, "fit_posterior", spy_on_search)
     rows = fitted.certificate_.rows
     other_X, other_y = X.copy(), y.copy()
     other_X[rows], other_y[rows] = 7 * X[rows] + 1, 1 - y[rows]
@@ -150,10 +155,14 @@ def test_nothing_but_the_posterior_depends_on_the_rows_of_the_bound(fitted, monk
 
 
 def test_the_divergence_is_paid_in_full(fitted, monkeypatch):
-    def move_far(objective, priors):
-        return 0.0, priors[-1] + 2, priors[-1]
+    def pull_towards(offset, weights, prior):
+        miss = weights - prior - offset
+        return miss @ miss / 2, miss
 
-    monkeypatch.setattr(_pac_bayes, "minimise", move_far)
+    def move_far(objective, priors):
+        return fit_posterior(partial(pull_towards, 2), priors[-1:])
+
+    monkeypatch.setattr(_pac_bayes, "fit_posterior", move_far)
     model = PACBayesClassifier(random_state=0).fit(X, y)
     assert model.divergence_ == pytest.approx(31 * 2**2 / 2)
     assert model.certificate_.bound > 1 - math.exp(-62 / 285)

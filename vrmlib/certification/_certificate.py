@@ -1,11 +1,15 @@
-"""What a certificate is, and how it is put in words."""
+"""What a certificate is, how it is put in words, and the base of the predictors that it makes."""
 
 from dataclasses import dataclass, field
 from decimal import ROUND_CEILING, Context, Decimal
 from typing import Any
 
+from sklearn.base import ClassifierMixin
+from sklearn.utils import ClassifierTags, Tags, TargetTags
+
 from vrmlib._checks import IntArray
 from vrmlib._results import Result
+from vrmlib.bounds import CappedLoss
 
 ERROR_CLAIM = "errs on at most {percent}% of new rows"
 
@@ -48,6 +52,24 @@ class Certificate(Result):
     statement: str = field(repr=False)
 
 
+class FittedClassifier:
+    """A classifier that a certificate makes. It suits scikit-learn's scorers, but has no fit."""
+
+    score = ClassifierMixin.score
+
+    def __sklearn_tags__(self) -> Tags:
+        return Tags("classifier", TargetTags(required=True), classifier_tags=ClassifierTags())
+
+
+def loss_claim(loss: CappedLoss) -> str:
+    """Return what a certificate says of this loss, as the ``claim`` of `write_statement`."""
+    if loss.is_error_rate:
+        return ERROR_CLAIM
+    name = "loss" if callable(loss.loss) else f"{loss.loss} loss"
+    low, high = loss.range
+    return f"has a mean {name}, clipped to [{low:g}, {high:g}], of at most {{value}} on new rows"
+
+
 def write_statement(
     predictor: str,
     bound: float,
@@ -58,13 +80,20 @@ def write_statement(
     grouped: bool = False,
     assuming: str = "",
 ) -> str:
-    """Return the guarantee as a sentence. ``claim`` gets the bound, rounded up."""
+    """Return the guarantee as a sentence.
+
+    ``claim`` is a template, in which ``{percent}`` or ``{value}`` becomes the bound, rounded up.
+    """
     exact = Decimal(str(bound))
-    percent = (100 * exact).quantize(Decimal("0.01"), ROUND_CEILING) if 0 <= bound <= 1 else None
-    value = f"{float(Context(4, ROUND_CEILING).plus(exact)):.4g}"
+    percent = None
+    if 0 <= bound <= 1:
+        percent = (100 * exact).quantize(Decimal("0.01"), ROUND_CEILING)
+    four_digits = Context(prec=4, rounding=ROUND_CEILING).plus(exact)
+    value = f"{float(four_digits):.4g}"
     # Written out, a confidence very close to 1 would be rounded up to 1.
     confidence = 1 - Decimal(str(delta)) if delta >= 1e-9 else f"1 - {delta}"
-    scope, units = (", with all groups weighing the same", "groups") if grouped else ("", "rows")
+    scope = ", with all groups weighing the same" if grouped else ""
+    units = "groups" if grouped else "rows"
     return (
         f"With probability at least {confidence}, {predictor} "
         f"{claim.format(percent=percent, value=value)}{scope} ({evidence}), assuming {assuming}"

@@ -1,31 +1,39 @@
-"""Fitting a user's estimator on some of the rows."""
+"""Checking, seeding and wrapping a user's estimator, and fitting it on some of the rows."""
 
-import inspect
-import traceback
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, clone, is_classifier
 from sklearn.utils import _safe_indexing, get_tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
-from vrmlib._checks import IntArray
+from vrmlib._checks import IntArray, check_count
 from vrmlib._input.labels import accepting_labels
 from vrmlib._input.models import parts
 from vrmlib._input.rows import has_entry_per_row
+from vrmlib.estimators import VicinalClassifier, VicinalRegressor
+from vrmlib.vicinities import Vicinity
+
+# About how many cells of noisy copies a model is given to predict in one call.
+CELLS_PER_BATCH = 2**20
+_MAX_PREDICTIONS = 10**9
 
 
-def check_estimator(estimator: Any, needs_classifier: str | None, *, prefit: bool = False) -> None:
-    """Raise unless ``estimator`` can be certified; ``needs_classifier`` is the reason, if any."""
+def check_estimator(estimator: Any, why_classifier: str | None, *, prefit: bool = False) -> None:
+    """Raise unless ``estimator`` can be certified.
+
+    If only a classifier will do, ``why_classifier`` is what to tell the user who gives another.
+    """
     if not hasattr(estimator, "__sklearn_tags__") or isinstance(estimator, type):
         raise TypeError(
             "A certificate needs a scikit-learn estimator, such as the classifier "
             f"LogisticRegression(); got {estimator!r}."
         )
-    if needs_classifier and not is_classifier(estimator):
-        raise TypeError(f"{type(estimator).__name__} is not a classifier: {needs_classifier}.")
+    if why_classifier and not is_classifier(estimator):
+        raise TypeError(f"{type(estimator).__name__} is not a classifier: {why_classifier}.")
     if prefit:
         if hasattr(estimator, "fit"):
             check_is_fitted(estimator, msg="prefit=True needs a fitted model, and %(name)s is not.")
@@ -40,52 +48,93 @@ def check_estimator(estimator: Any, needs_classifier: str | None, *, prefit: boo
         )
 
 
-def enclosing_estimator(model: Any) -> str | None:
-    """Name the estimator within whose ``fit`` that of ``model`` is running, if there is one."""
-    # scikit-learn does not tell a step what surrounds it, so only the call stack can.
-    for frame, _ in traceback.walk_stack(inspect.currentframe()):
-        caller = frame.f_locals.get("self") if frame.f_code.co_name.startswith("fit") else None
-        if isinstance(caller, BaseEstimator) and caller is not model:
-            return type(caller).__name__
-    return None
-
-
-def check_classes(y: Any, rows: IntArray) -> None:
-    """Raise unless ``y`` holds labels, of two classes or more among ``rows``."""
+def check_training_labels(y: NDArray[Any], fit_rows: IntArray) -> None:
+    """Raise unless ``y`` holds labels, of two classes or more among ``fit_rows``."""
     check_classification_targets(y)
-    if len(np.unique(y[rows])) < 2:
+    if len(np.unique(y[fit_rows])) < 2:
         raise ValueError(
-            f"The {len(rows)} rows to fit on hold only one class, "
+            f"The {len(fit_rows)} rows to fit on hold only one class, "
             "so a certificate needs more rows of the other classes."
         )
 
 
-def fit_on(model: Any, X: Any, y: Any, rows: IntArray, params: Mapping[str, Any] | None) -> Any:
-    """Fit ``model`` on ``rows``. Arguments of ``fit`` with one entry a row follow their rows."""
-    seen, labels, taken = _safe_indexing(X, rows), y[rows], _take_params(params, rows, len(y))
-    if is_classifier(model):
-        check_classes(y, rows)
-        model = accepting_labels(model, labels)
-    model.fit(seen, labels, **taken)
-    return model
+def check_prediction_count(n_rows: int, n_draws: int) -> None:
+    """Refuse a number of draws that would take hours."""
+    if n_rows * n_draws > _MAX_PREDICTIONS:
+        raise ValueError(
+            f"n_draws={n_draws:,} for {n_rows:,} rows is more than {_MAX_PREDICTIONS:,} "
+            "predictions. Lower n_draws."
+        )
 
 
-def _take_params(params: Mapping[str, Any] | None, rows: IntArray, n_rows: int) -> dict[str, Any]:
-    if not isinstance(params, Mapping | None):
-        raise TypeError(f"params must be a dict of arguments for fit, got {type(params).__name__}.")
-    taken = dict(params or {})
-    for name, value in taken.items():
-        if has_entry_per_row(value, n_rows):
-            taken[name] = _safe_indexing(value, rows)
-    return taken
-
-
-def seeded_clone(estimator: Any, rng: np.random.Generator) -> Any:
+def seeded_clone(estimator: BaseEstimator, rng: np.random.Generator) -> BaseEstimator:
     """Return a clone in which every ``random_state`` that was None is drawn from ``rng``."""
     model = clone(estimator)
     seeds = {
-        name: int(rng.integers(2**31))
-        for name, value in model.get_params().items()
-        if name.rpartition("__")[2] == "random_state" and value is None
+        path: int(rng.integers(2**31))
+        for path, value in _params_named(model, "random_state").items()
+        if value is None
     }
     return model.set_params(**seeds) if seeds else model
+
+
+def seeded_vicinal_models(
+    estimator: BaseEstimator, vicinities: Iterable[Vicinity], n_draws: int, rng: np.random.Generator
+) -> list[BaseEstimator]:
+    """Return an unfitted model that trains on each vicinity. All have the same seeds."""
+    model = seeded_clone(estimator, rng)
+    seed = int(rng.integers(2**31))
+    n_draws = check_count("n_draws", n_draws)
+    return [_with_vicinity(model, vicinity, n_draws, seed) for vicinity in vicinities]
+
+
+def _with_vicinity(
+    model: BaseEstimator, vicinity: Vicinity, n_draws: int, seed: int
+) -> BaseEstimator:
+    """Give the vicinity to the vicinal estimators in ``model``, or wrap it if it has none."""
+    paths = _params_named(model, "vicinity")
+    if paths:
+        return clone(model).set_params(**dict.fromkeys(paths, vicinity))
+    if vicinity.is_dirac:
+        return model
+    wrapper = VicinalClassifier if is_classifier(model) else VicinalRegressor
+    return wrapper(model, vicinity, n_draws=n_draws, random_state=seed)
+
+
+def _params_named(model: BaseEstimator, name: str) -> dict[str, Any]:
+    """Return the parameters of this name at any depth, by their paths for ``set_params``."""
+    params = model.get_params()
+    return {path: value for path, value in params.items() if path.split("__")[-1] == name}
+
+
+def select_rows(X: Any, y: NDArray[Any], rows: IntArray) -> tuple[Any, NDArray[Any]]:
+    """Return these rows of ``X``, in the container that they came in, and their targets."""
+    return _safe_indexing(X, rows), y[rows]
+
+
+def fit_on(
+    model: BaseEstimator,
+    X: Any,
+    y: NDArray[Any],
+    rows: IntArray,
+    params: Mapping[str, Any] | None = None,
+) -> BaseEstimator:
+    """Fit ``model`` on ``rows``. Arguments of ``fit`` with one entry a row follow their rows."""
+    X_fit, y_fit = select_rows(X, y, rows)
+    fit_params = _select_params(params, rows, len(y))
+    if is_classifier(model):
+        check_training_labels(y, rows)
+        model = accepting_labels(model, y_fit)
+    model.fit(X_fit, y_fit, **fit_params)
+    return model
+
+
+def _select_params(params: Mapping[str, Any] | None, rows: IntArray, n_rows: int) -> dict[str, Any]:
+    if params is None:
+        return {}
+    if not isinstance(params, Mapping):
+        raise TypeError(f"params must be a dict of arguments for fit, got {type(params).__name__}.")
+    return {
+        name: _safe_indexing(value, rows) if has_entry_per_row(value, n_rows) else value
+        for name, value in params.items()
+    }

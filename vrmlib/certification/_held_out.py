@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from sklearn.base import is_classifier
-from sklearn.utils import _safe_indexing, column_or_1d, indexable
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, is_classifier
+from sklearn.utils import column_or_1d, indexable
 
 from vrmlib._checks import (
     FloatArray,
@@ -16,21 +17,30 @@ from vrmlib._checks import (
     check_flag,
     check_probability,
 )
+from vrmlib._input.tables import as_table, row_width
 from vrmlib._input.vicinity import check_vicinity, fixed_kernel, refitted_vicinity
-from vrmlib.bounds import betting_bound, held_out_bound
-from vrmlib.certification._capped_loss import CappedLoss
-from vrmlib.certification._certificate import Certificate, write_statement
-from vrmlib.certification._fitting import check_estimator, fit_on, seeded_clone
-from vrmlib.certification._split import Split, hold_out_all, split_rows
+from vrmlib.bounds import CappedLoss, betting_bound, held_out_bound
+from vrmlib.certification._certificate import Certificate, loss_claim, write_statement
+from vrmlib.certification._fitting import (
+    CELLS_PER_BATCH,
+    check_estimator,
+    check_prediction_count,
+    fit_on,
+    seeded_clone,
+    select_rows,
+)
+from vrmlib.certification._split import HoldoutSplit, hold_out_all, holdout_split
 from vrmlib.vicinities import Vicinity
 
 _ERROR_RATE = CappedLoss("zero_one", (0.0, 1.0))
+# The largest chance that a true invariance is refused.
+_FALSE_ALARM_RATE = 0.001
 
 
 def certify(
-    estimator: Any,
+    estimator: BaseEstimator,
     X: Any,
-    y: Any,
+    y: ArrayLike,
     *,
     delta: float = 0.05,
     holdout: float = 0.5,
@@ -38,7 +48,7 @@ def certify(
     loss_range: tuple[float, float] | None = None,
     invariance: Vicinity | None = None,
     n_draws: int = 64,
-    groups: Any = None,
+    groups: ArrayLike | None = None,
     params: Mapping[str, Any] | None = None,
     random_state: Seed = None,
     independent: bool = False,
@@ -119,38 +129,85 @@ def certify(
     >>> certify(LinearRegression(), X, y, **options).bound < 55
     True
     """
-    delta, n_draws = check_probability("delta", delta), check_count("n_draws", n_draws)
-    hint = "name a loss and its cap, such as loss='absolute', loss_range=(0, 100)"
+    delta = check_probability("delta", delta)
+    n_draws = check_count("n_draws", n_draws)
     check_flag("prefit", prefit)
+    hint = "name a loss and its cap, such as loss='absolute', loss_range=(0, 100)"
     check_estimator(estimator, hint if loss == "zero_one" else None, prefit=prefit)
     if prefit and params:
         raise ValueError("params are for a fit, and prefit=True fits nothing. Leave them out.")
     capped = CappedLoss.checked(loss, loss_range)
     if invariance is not None:
         check_vicinity(invariance)
-    X, y = indexable(X, column_or_1d(y, warn=True))
+    X, targets = indexable(X, column_or_1d(y, warn=True))
     rng = as_generator(random_state)
-    if prefit:
-        split, model = hold_out_all(X, y, groups, independent=independent), estimator
-    else:
-        split = split_rows(X, y, groups, holdout, rng, independent=independent)
-        model = fit_on(seeded_clone(estimator, rng), X, y, split.fit_rows, params)
 
-    held = _safe_indexing(X, split.rows), y[split.rows]
-    losses = capped(model, *held)
+    if prefit:
+        split = hold_out_all(X, targets, groups, independent=independent)
+        model = estimator
+    else:
+        split = holdout_split(X, targets, groups, holdout, rng, independent=independent)
+        model = fit_on(seeded_clone(estimator, rng), X, targets, split.fit_rows, params)
+
+    X_held, y_held = select_rows(X, targets, split.bound_rows)
+    losses = capped(model, X_held, y_held)
     if invariance is None or invariance.is_dirac:
         return held_out_certificate(model, losses, split, delta, capped)
-    vicinity = _fitted_invariance(invariance, model, X, y, split)
-    phi = capped.phi(model, *held, vicinity, n_draws, rng)
-    capped.check_invariance(split.unit_means(losses - phi))
+    vicinity = _fit_invariance(invariance, model, X, targets, split)
+    phi = _mean_loss_over_draws(model, X_held, y_held, vicinity, capped, n_draws, rng)
+    _check_invariance(split.unit_means(losses - phi), capped)
     return held_out_certificate(model, phi, split, delta, capped, type(invariance).__name__)
 
 
-def _fitted_invariance(invariance: Vicinity, model: Any, X: Any, y: Any, split: Split) -> Vicinity:
+def held_out_certificate(
+    model: BaseEstimator,
+    losses: FloatArray,
+    split: HoldoutSplit,
+    delta: float,
+    loss: CappedLoss = _ERROR_RATE,
+    invariance_name: str | None = None,
+) -> Certificate:
+    """Certify a model from its losses on the rows of the bound, which it has not seen."""
+    n = split.n_units
+    # The inequality must be chosen without a look at the losses.
+    if loss.is_error_rate and not split.averages_groups and invariance_name is None:
+        n_errors = int(losses.sum())
+        bound = held_out_bound(n_errors, n, delta=delta).value
+        mean = n_errors / n
+        evidence = f"exact binomial bound; it got {n_errors:,} of {n:,} held-out rows wrong"
+    else:
+        means = np.clip(split.unit_means(losses), *loss.range)
+        bound = betting_bound(means, loss_range=loss.range, delta=delta).value
+        mean = float(means.mean())
+        evidence = f"betting bound; its mean loss on the {split} held out is {mean:.4g}"
+
+    assuming = ""
+    if invariance_name:
+        assuming += f"that the {invariance_name} leaves the distribution unchanged, "
+    if len(split.fit_rows):
+        state = f"fitted on {len(split.fit_rows):,} rows"
+    else:
+        state = "it was passed"
+        assuming += "that it never saw these rows, "
+    statement = write_statement(
+        f"this {type(model).__name__}, as {state}, with no randomisation added,",
+        bound,
+        delta,
+        evidence,
+        claim=loss_claim(loss),
+        grouped=split.grouped,
+        assuming=assuming,
+    )
+    return Certificate(bound, model, delta, mean, split.bound_rows, statement)
+
+
+def _fit_invariance(
+    invariance: Vicinity, model: BaseEstimator, X: Any, y: NDArray[Any], split: HoldoutSplit
+) -> Vicinity:
     """Return the transformation, which may learn nothing from the rows of the bound."""
     if len(split.fit_rows):
-        seen = _safe_indexing(X, split.fit_rows), y[split.fit_rows]
-        return refitted_vicinity(invariance, *seen, is_classifier(model), [model])
+        X_fit, y_fit = select_rows(X, y, split.fit_rows)
+        return refitted_vicinity(invariance, X_fit, y_fit, is_classifier(model), [model])
     if invariance.learns_from_data:
         raise ValueError(
             f"The invariance {invariance!r} learns from data, and with prefit=True every row "
@@ -159,36 +216,34 @@ def _fitted_invariance(invariance: Vicinity, model: Any, X: Any, y: Any, split: 
     return fixed_kernel(invariance, X, y, is_classifier(model), [])
 
 
-def held_out_certificate(
-    model: Any,
-    losses: FloatArray,
-    split: Split,
-    delta: float,
-    loss: CappedLoss = _ERROR_RATE,
-    invariance: str | None = None,
-) -> Certificate:
-    """Certify a model from its losses on the rows of the bound, which it has not seen."""
-    # The inequality must be chosen without a look at the losses.
-    if loss.is_error_rate and not split.averages and invariance is None:
-        n_errors = int(losses.sum())
-        bound, mean = held_out_bound(n_errors, split.n, delta=delta).value, n_errors / split.n
-        evidence = f"exact binomial bound; it got {n_errors:,} of {split.n:,} held-out rows wrong"
-    else:
-        means = np.clip(split.unit_means(losses), *loss.range)
-        bound = betting_bound(means, loss_range=loss.range, delta=delta).value
-        mean = float(means.mean())
-        evidence = f"betting bound; its mean loss on the {split} held out is {mean:.4g}"
-    state = f"fitted on {len(split.fit_rows):,} rows"
-    assuming = f"that the {invariance} leaves the distribution unchanged, " if invariance else ""
-    if not len(split.fit_rows):
-        state, assuming = "it was passed", f"{assuming}that it never saw these rows, "
-    statement = write_statement(
-        f"this {type(model).__name__}, as {state}, with no randomisation added,",
-        bound,
-        delta,
-        evidence,
-        claim=loss.claim,
-        grouped=split.grouped,
-        assuming=assuming,
-    )
-    return Certificate(bound, model, delta, mean, split.rows, statement)
+def _mean_loss_over_draws(
+    model: BaseEstimator,
+    X: Any,
+    y: NDArray[Any],
+    vicinity: Vicinity,
+    loss: CappedLoss,
+    n_draws: int,
+    rng: np.random.Generator,
+) -> FloatArray:
+    """Return phi at each row from plain random draws, which keep the rows independent."""
+    check_prediction_count(len(y), n_draws)
+    cells_per_draw = len(y) * (row_width(as_table(X)) + 8)
+    batch_size = max(1, CELLS_PER_BATCH // cells_per_draw)
+    totals = np.zeros(len(y))
+    for n_done in range(0, n_draws, batch_size):
+        count = min(batch_size, n_draws - n_done)
+        draws = vicinity.sample(X, y, count, rng)
+        totals += count * np.bincount(draws.origin, draws.weight * loss(model, draws.X, draws.y))
+    return totals / n_draws
+
+
+def _check_invariance(excess: FloatArray, loss: CappedLoss) -> None:
+    """Raise if the losses exceed their phi, which under an invariance they do not on average."""
+    low, high = loss.range
+    width = high - low
+    rise = np.clip(-excess, -width, width)
+    if betting_bound(rise, loss_range=(-width, width), delta=_FALSE_ALARM_RATE).value < 0:
+        raise ValueError(
+            "The held-out rows refute the invariance: the loss is higher on them than on their "
+            f"transformed copies, by {excess.mean():.3g} on average. Leave out invariance."
+        )

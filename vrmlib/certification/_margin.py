@@ -4,44 +4,57 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 from scipy.special import ndtr
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.utils import column_or_1d, indexable
+from sklearn.utils.validation import validate_data
 
 from vrmlib._checks import FloatArray, Seed, as_generator, check_probability
 from vrmlib.bounds import margin_bound
 from vrmlib.certification._certificate import Certificate, write_statement
 from vrmlib.certification._fitting import (
-    check_classes,
     check_estimator,
+    check_training_labels,
     fit_on,
     seeded_clone,
 )
-from vrmlib.certification._margin_geometry import Geometry, geometries
-from vrmlib.certification._margin_models import (
+from vrmlib.certification._margin_geometry import (
+    Geometry,
+    check_at_most_two_classes,
     check_first_fit,
-    check_two_classes,
     freeze_features,
-    read_pair,
+    whitened_geometries,
 )
-from vrmlib.certification._margin_training import SHIFTS, train_on_the_bound
-from vrmlib.certification._prior import PRIOR_LENGTHS
-from vrmlib.certification._split import Split, split_rows
+from vrmlib.certification._pac_bayes_training import (
+    PRIOR_LENGTHS,
+    FeatureMap,
+    as_signs,
+    bound_objective,
+    confidence_cost,
+    fit_direction,
+    fit_posterior,
+    gibbs_error,
+    unit_rows,
+)
+from vrmlib.certification._split import HoldoutSplit, holdout_split
 
+# The margins that a noisy score must clear. Above the last, 1 / Phi(shift) has only 2% to give.
+_SHIFTS = (0.5, 1.0, 1.5, 2.0)
 # A prior wider than the posterior forgives a model that moved, at a price for each dimension.
-_PRIOR_VARIANCES = 2.0 ** np.arange(5)
+_PRIOR_VARIANCES = np.array([1.0, 2.0, 4.0, 8.0, 16.0])
 # The posterior's length, 1 / sigma, is chosen for free.
 _POSTERIOR_LENGTHS = 2.0 ** np.arange(0, 8.5, 1 / 8)
 
 
 def certify_margin(
-    estimator: Any,
+    estimator: BaseEstimator | str,
     X: Any,
-    y: Any,
+    y: ArrayLike,
     *,
     delta: float = 0.05,
     holdout: float = 0.75,
-    groups: Any = None,
+    groups: ArrayLike | None = None,
     params: Mapping[str, Any] | None = None,
     random_state: Seed = None,
     independent: bool = False,
@@ -104,39 +117,115 @@ def certify_margin(
             raise ValueError("'vicinal' takes no params.")
     else:
         check_estimator(estimator, "a margin bound is about an error rate")
-    X, y = indexable(X, column_or_1d(y, warn=True))
+    X, labels = indexable(X, column_or_1d(y, warn=True))
     rng = as_generator(random_state)
-    split = split_rows(X, y, groups, holdout, rng, independent=independent)
-    check_classes(y, split.fit_rows)
-    check_two_classes(y)
+    split = holdout_split(X, labels, groups, holdout, rng, independent=independent)
+    check_training_labels(labels, split.fit_rows)
+    check_at_most_two_classes(labels)
     if isinstance(estimator, str):
-        model, bound = train_on_the_bound(X, y, split, delta)
-        return _certificate(model, bound, X, y, split, delta)
+        model, bound = _train_on_the_bound(X, labels, split, delta)
+        return _certificate(model, bound, X, labels, split, delta)
     template = seeded_clone(estimator, rng)
-    first = fit_on(clone(template), X, y, split.fit_rows, params)
-    return margin_certificate(template, first, X, y, split, delta, params)
+    first = fit_on(clone(template), X, labels, split.fit_rows, params)
+    return margin_certificate(template, first, X, labels, split, delta, params)
 
 
 def margin_certificate(
-    template: Any,
-    first: Any,
+    template: BaseEstimator,
+    first: BaseEstimator,
     X: Any,
-    y: Any,
-    split: Split,
+    y: NDArray[Any],
+    split: HoldoutSplit,
     delta: float,
     params: Mapping[str, Any] | None = None,
 ) -> Certificate:
-    """Fit ``template`` on all rows, and certify it. ``first`` is its fit on the first rows."""
+    """Fit ``template`` on all rows, and certify it. ``first`` is its fit on ``split.fit_rows``."""
     check_first_fit(first)
-    check_two_classes(y)
-    model = fit_on(freeze_features(template, first), X, y, np.arange(len(y)), params)
-    signs = np.where(y[split.rows] == model.classes_[1], 1.0, -1.0)
-    choices = geometries(read_pair(first, model, X), split)
-    return _certificate(model, min(_bounds(choices, signs, split, delta)), X, y, split, delta)
+    check_at_most_two_classes(y)
+    final = fit_on(freeze_features(template, first), X, y, np.arange(len(y)), params)
+    signs = as_signs(y[split.bound_rows], final.classes_)
+    geometries = whitened_geometries(first, final, X, split)
+    bound = min(_candidate_bounds(geometries, signs, split, delta))
+    return _certificate(final, bound, X, y, split, delta)
+
+
+def _candidate_bounds(
+    geometries: list[Geometry], signs: FloatArray, split: HoldoutSplit, delta: float
+) -> Iterator[float]:
+    """Yield R11 for each geometry, length of the posterior and shift, with the nearest prior."""
+    row_weights = split.row_weights
+    for geometry in geometries:
+        variances, widening_cost = _prior_variances(geometry.n_dimensions)
+        n_priors = len(geometries) * len(_SHIFTS) * len(PRIOR_LENGTHS) * len(variances)
+        margins = signs * geometry.scores
+        for length in _POSTERIOR_LENGTHS:
+            # The law of cosines, in a form that cannot fall below zero.
+            turn = 2 * length * PRIOR_LENGTHS * (1 - geometry.cosine)
+            squared_distances = (length - PRIOR_LENGTHS) ** 2 + turn
+            divergence = np.min(squared_distances.min() / variances + widening_cost) / 2
+            for shift in _SHIFTS:
+                q = min(1.0, row_weights @ ndtr(shift - length * margins))
+                yield margin_bound(
+                    split.n_units, q, divergence, shift=shift, n_priors=n_priors, delta=delta
+                ).value
+
+
+def _prior_variances(n_dimensions: int | None) -> tuple[FloatArray, FloatArray]:
+    """Return the priors' variances, and what each adds to twice the divergence."""
+    if n_dimensions is None:
+        # With infinitely many dimensions, a wider prior would cost infinitely much.
+        return np.ones(1), np.zeros(1)
+    return _PRIOR_VARIANCES, n_dimensions * (1 / _PRIOR_VARIANCES - 1 + np.log(_PRIOR_VARIANCES))
+
+
+class MarginClassifier(ClassifierMixin, BaseEstimator):
+    """The linear classifier that ``certify_margin("vicinal", X, y)`` trains and certifies."""
+
+    classes_: NDArray[Any]
+    coef_: FloatArray
+    intercept_: FloatArray
+
+    def decision_function(self, X: ArrayLike) -> FloatArray:
+        """Return the linear score; a positive one predicts ``classes_[1]``."""
+        data = validate_data(self, X, dtype=np.float64, reset=False)
+        return data @ self.coef_[0] + self.intercept_
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        """Return the label on whose side of the boundary each row lies."""
+        is_second = self.decision_function(X) > 0
+        return self.classes_[is_second.astype(int)]
+
+
+def _train_on_the_bound(
+    X: Any, y: NDArray[Any], split: HoldoutSplit, delta: float
+) -> tuple[MarginClassifier, float]:
+    """Minimise the margin bound, which is VRM with a penalty. Return the model and its bound."""
+    model = MarginClassifier()
+    data = validate_data(model, X, dtype=np.float64)
+    model.classes_ = np.unique(y)
+    signs = as_signs(y, model.classes_)
+    feature_map = FeatureMap.fit(data[split.fit_rows])
+    features = feature_map(data)
+    direction = fit_direction(features[split.fit_rows], signs[split.fit_rows])
+    priors = np.outer(PRIOR_LENGTHS, direction)
+    signed_rows = signs[split.bound_rows, None] * unit_rows(features[split.bound_rows])
+    n, n_priors = split.n_units, len(priors) * len(_SHIFTS)
+    cost = confidence_cost(n, n_priors, slope=None, delta=delta)
+
+    fits = []
+    for shift in _SHIFTS:
+        objective = bound_objective(signed_rows, split, cost, slope=None, shift=shift)
+        weights, divergence = fit_posterior(objective, priors)
+        q, _ = gibbs_error(weights, signed_rows, split.row_weights, shift)
+        bound = margin_bound(n, q, divergence, shift=shift, n_priors=n_priors, delta=delta)
+        fits.append((bound.value, weights))
+    lowest_bound, weights = min(fits, key=lambda fit: fit[0])
+    model.coef_, model.intercept_ = feature_map.to_raw_units(weights)
+    return model, lowest_bound
 
 
 def _certificate(
-    model: Any, bound: float, X: Any, y: Any, split: Split, delta: float
+    model: BaseEstimator, bound: float, X: Any, y: NDArray[Any], split: HoldoutSplit, delta: float
 ) -> Certificate:
     statement = write_statement(
         f"this {type(model).__name__}, as fitted on all {len(y):,} rows, with no randomisation "
@@ -146,26 +235,6 @@ def _certificate(
         f"margin bound on {split}, with priors from {len(split.fit_rows):,} other rows",
         grouped=split.grouped,
     )
-    error = float(split.unit_means((model.predict(X) != y)[split.rows]).mean())
-    return Certificate(bound, model, delta, error, split.rows, statement)
-
-
-def _bounds(
-    choices: list[Geometry], signs: FloatArray, split: Split, delta: float
-) -> Iterator[float]:
-    """Yield R11 for each geometry, shift and width, with the nearest prior."""
-    shares = split.shares
-    for geometry in choices:
-        variances = np.ones(1) if geometry.n_dimensions is None else _PRIOR_VARIANCES
-        n_priors = len(choices) * len(SHIFTS) * len(PRIOR_LENGTHS) * len(variances)
-        widening = (geometry.n_dimensions or 0) * (1 / variances - 1 + np.log(variances))
-        margins = signs * geometry.scores
-        for length in _POSTERIOR_LENGTHS:
-            # The law of cosines, in a form that cannot fall below zero.
-            moves = (length - PRIOR_LENGTHS) ** 2 + 2 * length * PRIOR_LENGTHS * (1 - geometry.cos)
-            divergence = np.min(moves.min() / variances + widening) / 2
-            for shift in SHIFTS:
-                q = min(1.0, shares @ ndtr(shift - length * margins))
-                yield margin_bound(
-                    split.n, q, divergence, shift=shift, n_priors=n_priors, delta=delta
-                ).value
+    is_wrong = model.predict(X) != y
+    error = float(split.unit_means(is_wrong[split.bound_rows]).mean())
+    return Certificate(bound, model, delta, error, split.bound_rows, statement)

@@ -1,6 +1,8 @@
 """A linear classifier that minimises its own PAC-Bayes certificate (R9)."""
 
 import copy
+import inspect
+import traceback
 from typing import Any, Self
 
 import numpy as np
@@ -8,24 +10,27 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.special import ndtr
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.dummy import DummyClassifier
+from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from vrmlib._checks import FloatArray, Seed, as_generator, check_choice, check_probability
 from vrmlib.bounds import pac_bayes_bound
-from vrmlib.certification._certificate import Certificate, write_statement
-from vrmlib.certification._fitting import enclosing_estimator
+from vrmlib.certification._certificate import Certificate, FittedClassifier, write_statement
 from vrmlib.certification._held_out import held_out_certificate
-from vrmlib.certification._posterior import bound_objective, confidence_cost, gibbs_error, minimise
-from vrmlib.certification._predictors import FittedClassifier
-from vrmlib.certification._prior import (
+from vrmlib.certification._pac_bayes_training import (
     PRIOR_LENGTHS,
     FeatureMap,
+    as_signs,
+    bound_objective,
+    confidence_cost,
     fit_direction,
+    fit_posterior,
+    gibbs_error,
     guess_slope,
     unit_rows,
 )
-from vrmlib.certification._split import Split, check_no_missing_labels, split_rows
+from vrmlib.certification._split import HoldoutSplit, check_no_missing_labels, holdout_split
 
 _BOUND_NAMES = {"catoni": "Catoni's PAC-Bayes bound", "kl": "PAC-Bayes-kl bound"}
 
@@ -117,7 +122,7 @@ class PACBayesClassifier(ClassifierMixin, BaseEstimator):
         self.random_state = random_state
         self.independent = independent
 
-    def fit(self, X: ArrayLike, y: ArrayLike, groups: Any = None) -> Self:
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Fit and certify on at least 10 i.i.d. rows, which need no scaling.
 
         ``groups`` is as in `certify`: a group stays on one side, and counts as one draw.
@@ -127,22 +132,17 @@ class PACBayesClassifier(ClassifierMixin, BaseEstimator):
         check_no_missing_labels(y)
         data, labels = validate_data(self, X, y, dtype=np.float64)
         rng = as_generator(self.random_state)
-        self._fitted_by = enclosing_estimator(self)
+        self._fitted_by = _enclosing_estimator(self)
+        # Within another estimator there is no certificate, so repeated rows do no harm.
         independent = self.independent or self._fitted_by is not None
-        split = split_rows(data, labels, groups, self.holdout, rng, independent=independent)
-        prior_rows = split.fit_rows
+        split = holdout_split(data, labels, groups, self.holdout, rng, independent=independent)
         self.classes_ = _two_classes(labels)
-        signs = np.where(labels == self.classes_[1], 1.0, -1.0)
-        self._feature_map = FeatureMap.fit(data[prior_rows])
+        signs = as_signs(labels, self.classes_)
+        self._feature_map = FeatureMap.fit(data[split.fit_rows])
         features = self._feature_map(data)
 
-        if np.ptp(signs[prior_rows]) == 0:
-            self._set_weights(fit_direction(features[prior_rows], signs[prior_rows]))
-            self.divergence_ = self.width_ = 0.0
-            constant = DummyClassifier().fit(data[prior_rows], labels[prior_rows])
-            errors = np.abs(signs[split.rows] - signs[prior_rows[0]]) / 2
-            self.certificate_ = held_out_certificate(constant, errors, split, self.delta)
-            self.vote_bound_ = self.certificate_.bound
+        if np.ptp(signs[split.fit_rows]) == 0:
+            self._fit_constant(features, signs, split, data, labels)
         else:
             self._fit_posterior(features, signs, split, rng)
         if self._fitted_by:
@@ -158,29 +158,45 @@ class PACBayesClassifier(ClassifierMixin, BaseEstimator):
         is_second = self.decision_function(X) > 0
         return self.classes_[is_second.astype(int)]
 
-    def _fit_posterior(
-        self, features: FloatArray, signs: FloatArray, split: Split, rng: np.random.Generator
+    def _fit_constant(
+        self,
+        features: FloatArray,
+        signs: FloatArray,
+        split: HoldoutSplit,
+        data: FloatArray,
+        labels: NDArray[Any],
     ) -> None:
-        prior_rows, bound_rows = split.fit_rows, split.rows
-        n, k = split.n, len(PRIOR_LENGTHS)
-        seen = features[prior_rows], signs[prior_rows]
-        priors = np.outer(PRIOR_LENGTHS, fit_direction(*seen))
+        """Always predict the one class of the prior's rows, and give that the held-out bound."""
+        prior_rows = split.fit_rows
+        self._set_weights(fit_direction(features[prior_rows], signs[prior_rows]))
+        self.divergence_ = self.width_ = 0.0
+        constant = DummyClassifier().fit(data[prior_rows], labels[prior_rows])
+        errors = (signs[split.bound_rows] != signs[prior_rows[0]]).astype(np.float64)
+        self.certificate_ = held_out_certificate(constant, errors, split, self.delta)
+        self.vote_bound_ = self.certificate_.bound
+
+    def _fit_posterior(
+        self, features: FloatArray, signs: FloatArray, split: HoldoutSplit, rng: np.random.Generator
+    ) -> None:
+        prior_rows, bound_rows = split.fit_rows, split.bound_rows
+        n, n_priors = split.n_units, len(PRIOR_LENGTHS)
+        priors = np.outer(PRIOR_LENGTHS, fit_direction(features[prior_rows], signs[prior_rows]))
         slope = None
         if self.inequality == "catoni":
-            slope = guess_slope(*seen, budget=confidence_cost(n, k, 1.0, self.delta) / n)
+            # The cost is the same at every slope, so any will do here.
+            budget = confidence_cost(n, n_priors, 1.0, self.delta) / n
+            slope = guess_slope(features[prior_rows], signs[prior_rows], budget)
 
         signed_rows = signs[bound_rows, None] * unit_rows(features[bound_rows])
-        objective = bound_objective(
-            signed_rows, split, confidence_cost(n, k, slope, self.delta), slope
-        )
-        _, weights, prior = minimise(objective, priors)
+        cost = confidence_cost(n, n_priors, slope, self.delta)
+        objective = bound_objective(signed_rows, split, cost, slope)
+        weights, self.divergence_ = fit_posterior(objective, priors)
         self._set_weights(weights)
-        self.divergence_ = float(np.sum((weights - prior) ** 2) / 2)
         self.width_ = 1 / float(np.linalg.norm(weights)) if weights.any() else np.inf
 
-        q, _ = gibbs_error(weights, signed_rows, split.shares)
+        q, _ = gibbs_error(weights, signed_rows, split.row_weights)
         bound = pac_bayes_bound(
-            q, self.divergence_, n, n_priors=k, slope=slope, delta=self.delta
+            q, self.divergence_, n, n_priors=n_priors, slope=slope, delta=self.delta
         ).value
         statement = write_statement(
             "this randomised (Gibbs) linear classifier, which draws new weights for each "
@@ -197,21 +213,22 @@ class PACBayesClassifier(ClassifierMixin, BaseEstimator):
 
     def _set_weights(self, weights: FloatArray) -> None:
         self._weights = weights
-        self.coef_, self.intercept_ = self._feature_map.in_own_units(weights)
+        self.coef_, self.intercept_ = self._feature_map.to_raw_units(weights)
 
     def _features(self, X: ArrayLike) -> FloatArray:
         check_is_fitted(self, "coef_")
         return self._feature_map(validate_data(self, X, dtype=np.float64, reset=False))
 
     def __getattr__(self, name: str) -> Any:
-        if name in ("certificate_", "vote_bound_") and (outer := vars(self).get("_fitted_by")):
+        outer = vars(self).get("_fitted_by")
+        if outer and name in ("certificate_", "vote_bound_"):
             raise AttributeError(
                 f"There is no {name}: a {outer} fitted this classifier, and may have used the rows "
                 "of the bound. Fit it alone, on the raw rows, or give the whole model to certify."
             )
         return super().__getattribute__(name)
 
-    def __sklearn_tags__(self) -> Any:
+    def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.classifier_tags.multi_class = False
         return tags
@@ -236,10 +253,23 @@ class GibbsClassifier(FittedClassifier):
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         """Return each row's label under its own draw of the weights."""
         chance = self.predict_proba(X)[:, 1]
-        return self.classes_[(self._rng.random(len(chance)) < chance).astype(int)]
+        is_second = self._rng.random(len(chance)) < chance
+        return self.classes_[is_second.astype(int)]
 
     def __repr__(self) -> str:
         return f"GibbsClassifier({self._vote!r})"
+
+
+def _enclosing_estimator(model: BaseEstimator) -> str | None:
+    """Name the estimator within whose ``fit`` that of ``model`` is running, if there is one."""
+    # scikit-learn does not tell a step what surrounds it, so only the call stack can.
+    for frame, _ in traceback.walk_stack(inspect.currentframe()):
+        if not frame.f_code.co_name.startswith("fit"):
+            continue
+        caller = frame.f_locals.get("self")
+        if isinstance(caller, BaseEstimator) and caller is not model:
+            return type(caller).__name__
+    return None
 
 
 def _two_classes(y: NDArray[Any]) -> NDArray[Any]:

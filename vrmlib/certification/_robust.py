@@ -5,33 +5,39 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
-from sklearn.utils import _safe_indexing, check_array, column_or_1d, indexable
+from sklearn.base import BaseEstimator
+from sklearn.utils import check_array, column_or_1d, indexable
 
 from vrmlib._checks import FloatArray, IntArray, Seed, as_generator, check_count
 from vrmlib._input.tables import as_table, column_names, numeric_columns, take_columns, write_block
 from vrmlib._input.vicinity import refitted_vicinity
 from vrmlib.bounds import robust_bound
-from vrmlib.certification._capped_loss import CELLS_AT_ONCE, check_prediction_count
-from vrmlib.certification._certificate import Certificate, write_statement
-from vrmlib.certification._fitting import check_estimator, fit_on, seeded_clone
-from vrmlib.certification._predictors import FittedClassifier
-from vrmlib.certification._split import one_row_of_each, split_rows
+from vrmlib.certification._certificate import Certificate, FittedClassifier, write_statement
+from vrmlib.certification._fitting import (
+    CELLS_PER_BATCH,
+    check_estimator,
+    check_prediction_count,
+    fit_on,
+    seeded_clone,
+    select_rows,
+)
+from vrmlib.certification._split import holdout_split, one_row_per_unit
 from vrmlib.vicinities import Gaussian
 
 
 def certify_robust(
-    estimator: Any,
+    estimator: BaseEstimator,
     X: Any,
-    y: Any,
+    y: ArrayLike,
     *,
     sigma: float,
     radius: float,
     n_draws: int = 1000,
     delta: float = 0.05,
     holdout: float = 0.5,
-    groups: Any = None,
+    groups: ArrayLike | None = None,
     params: Mapping[str, Any] | None = None,
     random_state: Seed = None,
     columns: Any = None,
@@ -99,49 +105,58 @@ def certify_robust(
     """
     check_estimator(estimator, "only a vote among classes can be certified as robust")
     n_draws = check_count("n_draws", n_draws)
-    setting = {"sigma": sigma, "radius": radius, "delta": delta}
-    robust_bound([0], n_draws, **setting)  # Refuses a bad setting before the fit.
-    X, y = indexable(as_table(X), column_or_1d(y, warn=True))
-    _check_table(X)
+    robust_bound([0], n_draws, sigma=sigma, radius=radius, delta=delta)  # Checks the settings.
+    X, labels = indexable(as_table(X), column_or_1d(y, warn=True))
+    _check_dense_table(X)
     rng = as_generator(random_state)
-    split = split_rows(X, y, groups, holdout, rng, independent=independent)
-    check_prediction_count(split.n, n_draws)
-    model = seeded_clone(estimator, rng)
-    moved = _columns_to_move(model, _safe_indexing(X, split.fit_rows), y[split.fit_rows], columns)
-    _as_numbers(take_columns(X, moved))
-    model = fit_on(model, X, y, split.fit_rows, params)
-    vote = SmoothedClassifier(model, float(sigma), n_draws, int(rng.integers(2**63)), moved)
-    fixed = np.setdiff1d(np.arange(X.shape[1]), moved)
-    held = f", with columns {column_names(X, fixed)} held fixed," if fixed.size else ""
+    split = holdout_split(X, labels, groups, holdout, rng, independent=independent)
+    check_prediction_count(split.n_units, n_draws)
 
-    rows = one_row_of_each(split.rows, split.units, rng)
-    is_right = vote.classes_ == y[rows, None]
-    n_wrong = n_draws - np.sum(vote.count_votes(_safe_indexing(X, rows)) * is_right, axis=1)
-    bound = robust_bound(n_wrong, n_draws, **setting)
-    failed = bound.terms["empirical"]
+    model = seeded_clone(estimator, rng)
+    noisy_columns = _columns_to_move(model, *select_rows(X, labels, split.fit_rows), columns)
+    _as_numbers(take_columns(X, noisy_columns))  # Refuses text or a gap before the fit.
+    model = fit_on(model, X, labels, split.fit_rows, params)
+    vote = SmoothedClassifier(model, float(sigma), n_draws, int(rng.integers(2**63)), noisy_columns)
+
+    rows = one_row_per_unit(split.bound_rows, split.units, rng)
+    X_held, y_held = select_rows(X, labels, rows)
+    is_true_class = vote.classes_ == y_held[:, None]
+    n_right = vote.count_votes(X_held).sum(axis=1, where=is_true_class)
+    bound = robust_bound(n_draws - n_right, n_draws, sigma=sigma, radius=radius, delta=delta)
+    share_failed = bound.terms["empirical"]
+    n_failed = round(share_failed * split.n_units)
     statement = write_statement(
         f"the exact majority vote of this {type(model).__name__} under Gaussian noise of width "
         f"{sigma:g}",
         bound.value,
         delta,
-        f"{round(failed * split.n):,} of the {split} held out failed a test on {n_draws:,} noisy "
-        "copies",
-        # The claim is a template, in which a column's name must stay text.
-        claim=f"errs somewhere within distance {radius:g}"
-        + held.replace("{", "{{").replace("}", "}}")
-        + " of at most {percent}% of new rows",
+        f"{n_failed:,} of the {split} held out failed a test on {n_draws:,} noisy copies",
+        claim=_robustness_claim(X, noisy_columns, radius),
         grouped=split.grouped,
     )
-    return Certificate(bound.value, vote, float(delta), failed, rows, statement)
+    return Certificate(bound.value, vote, float(delta), share_failed, rows, statement)
 
 
-def _check_table(X: Any) -> None:
+def _robustness_claim(X: Any, noisy_columns: IntArray, radius: float) -> str:
+    """Return the ``claim`` for `write_statement`, which names the columns that get no noise."""
+    claim = f"errs somewhere within distance {radius:g}"
+    fixed_columns = np.setdiff1d(np.arange(X.shape[1]), noisy_columns)
+    if fixed_columns.size:
+        # The claim is a template, in which a column's name must stay text.
+        names = str(column_names(X, fixed_columns)).replace("{", "{{").replace("}", "}}")
+        claim += f", with columns {names} held fixed,"
+    return claim + " of at most {percent}% of new rows"
+
+
+def _check_dense_table(X: Any) -> None:
+    """Raise, with scikit-learn's reason, unless ``X`` is a dense table with a numeric column."""
     if sparse.issparse(X) or X.ndim != 2 or not numeric_columns(X).size:
         _as_numbers(X)
 
 
-def _columns_to_move(model: Any, X: Any, y: Any, columns: Any) -> IntArray:
-    noise = refitted_vicinity(Gaussian(1.0, None, columns), X, y, True, [model])
+def _columns_to_move(model: BaseEstimator, X: Any, y: NDArray[Any], columns: Any) -> IntArray:
+    unfitted = Gaussian(1.0, relative_to=None, columns=columns)
+    noise = refitted_vicinity(unfitted, X, y, has_classes=True, models=[model])
     if noise.is_dirac:
         raise ValueError(
             "Every column is a binary feature or a category, so none would get noise. Name those "
@@ -157,7 +172,7 @@ class SmoothedClassifier(FittedClassifier):
     columns: IntArray | None = None
 
     def __init__(
-        self, estimator: Any, sigma: float, n_draws: int, seed: int, columns: IntArray
+        self, estimator: BaseEstimator, sigma: float, n_draws: int, seed: int, columns: IntArray
     ) -> None:
         self.estimator = estimator
         self.sigma = sigma
@@ -168,18 +183,23 @@ class SmoothedClassifier(FittedClassifier):
 
     def count_votes(self, X: Any) -> IntArray:
         """Return how many of each row's independent copies go to each class."""
-        _check_table(X := as_table(X))
+        X = as_table(X)
+        _check_dense_table(X)
         columns = np.arange(X.shape[1]) if self.columns is None else self.columns
-        data, rng = _as_numbers(take_columns(X, columns)), np.random.default_rng(self.seed)
-        counts = np.zeros((len(data), len(self.classes_)), dtype=np.intp)
-        n_copies, at_once = len(data) * self.n_draws, max(1, CELLS_AT_ONCE // (data.shape[1] + 8))
-        for start in range(0, n_copies, at_once):
-            origin = np.arange(start, min(start + at_once, n_copies)) // self.n_draws
-            copies = rng.normal(scale=self.sigma, size=(len(origin), data.shape[1])) + data[origin]
-            predicted = column_or_1d(
-                self.estimator.predict(write_block(X, origin, columns, copies))
-            )
-            np.add.at(counts, (origin, pd.Index(self.classes_).get_indexer(predicted)), 1)
+        values = _as_numbers(take_columns(X, columns))
+        n_rows, n_columns = values.shape
+        n_copies = n_rows * self.n_draws
+        batch_size = max(1, CELLS_PER_BATCH // (n_columns + 8))
+
+        rng = np.random.default_rng(self.seed)
+        classes = pd.Index(self.classes_)
+        counts = np.zeros((n_rows, len(classes)), dtype=np.intp)
+        for start in range(0, n_copies, batch_size):
+            origin = np.arange(start, min(start + batch_size, n_copies)) // self.n_draws
+            noisy = rng.normal(scale=self.sigma, size=(len(origin), n_columns)) + values[origin]
+            copies = write_block(X, origin, columns, noisy)
+            predicted = column_or_1d(self.estimator.predict(copies))
+            np.add.at(counts, (origin, classes.get_indexer(predicted)), 1)
         return counts
 
     def predict(self, X: Any) -> NDArray[Any]:
@@ -194,7 +214,7 @@ class SmoothedClassifier(FittedClassifier):
         return f"SmoothedClassifier({self.estimator!r}, sigma={self.sigma:g})"
 
 
-def _as_numbers(X: Any) -> Any:
+def _as_numbers(X: Any) -> FloatArray:
     try:
         return check_array(X, dtype=np.float64)
     except (TypeError, ValueError) as error:
