@@ -12,7 +12,8 @@ from vrmlib.publish import _api
 
 _MENTION = re.compile(
     # Neither "Maurer (2009), Theorem 4" nor "Theorem 4 of Maurer" is the paper's.
-    r"(?<!\d\), )(?<!\d, )(?<!'s )\b"
+    # Sphinx has already curled the apostrophe of "Maurer's Theorem 4".
+    r"(?<!\d\), )(?<!\d, )(?<!['\u2019]s )\b"
     r"(?:(?:Theorem|Lemma|Corollary|Proposition|Definition|Remark)\s\d+|eq\.\s(?:[A-Z]\.)?\d+)"
     r"\b(?!\.\d|\s(?:of|in)\s(?!Zhang)[A-Z])"
     r"|\bR\d+[ab]?\b"
