@@ -1,5 +1,6 @@
 """A book of two small chapters, built once with the real configuration."""
 
+import os
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,8 +10,8 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from vrmlib import cli
-from vrmlib._paths import PROJECT
-from vrmlib.publish import _execute, _render
+
+PROJECT = Path(__file__).parents[2]
 
 TOC = """\
 format: jb-book
@@ -19,7 +20,7 @@ parts:
   - caption: Chapters
     chapters: [file: book/plain]
   - caption: Reference
-    chapters: [file: book/provenance, file: book/references]
+    chapters: [file: book/api-mentions, file: book/provenance, file: book/references]
 """
 
 INDEX_TEXT = r"""# A small book
@@ -60,6 +61,38 @@ import os
 print("given", seed, profile, flush=True)
 print("threads", os.environ["OMP_NUM_THREADS"], "files", os.listdir())"""
 
+# A page whose name starts with "api-" is linked as docstrings are.
+MENTIONS = """\
+# Mentions
+
+(lemma-7)=
+(eq-20)=
+(theorem-8)=
+(theorem-11)=
+(theorem-14)=
+(r1)=
+(r5a)=
+(r10)=
+## Statements
+
+- Lemma 7 (eq. 20) of Zhang, Hsieh and Tao, or eq. C.1.
+- Theorem 8 of Zhang, Hsieh and Tao (R1, R5a, R10).
+- Theorem 11 in Castro's lecture, Theorem 14 of Maurer, Maurer's Theorem 4
+- Maurer (2009), Theorem 4, or (Maurer, 2009, Theorem 4), or Theorem 4.1, or VR1
+"""
+
+FAKE_JUPYTER_BOOK = """\
+import shutil, sys
+from pathlib import Path
+
+def main():
+    source = Path(sys.argv[2])
+    site = Path(sys.argv[sys.argv.index("--path-output") + 1], "_build", "html")
+    (site / "_sources").mkdir(parents=True)
+    for page in [*source.glob("*.ipynb"), source / "_config.yml"]:
+        shutil.copy(page, site / f"{page.stem}.html")
+"""
+
 
 @dataclass(frozen=True)
 class SmallBook:
@@ -75,10 +108,16 @@ class SmallBook:
             new_code_cell(parameters, metadata={"tags": ["parameters"]}),
         ]
         notebook = new_notebook(cells=cells + [new_code_cell(source) for source in code])
-        nbformat.write(notebook, self.root / "book" / f"{chapter}.ipynb")
+        self.save(chapter, notebook)
 
     def write_plain(self, *code, text=PLAIN_TEXT):
         self.write("plain", text, *(code or [PLAIN_CODE]))
+
+    def read(self, chapter):
+        return nbformat.read(self.root / "book" / f"{chapter}.ipynb", as_version=4)
+
+    def save(self, chapter, notebook):
+        nbformat.write(notebook, self.root / "book" / f"{chapter}.ipynb")
 
     def arguments(self, *extra):
         return ["build", "--profile", "quick", "--seed", "7", *extra]
@@ -106,6 +145,7 @@ def _lay_out(root):
         shutil.copy(PROJECT / "book" / name, root / "book" / name)
     provenance = (PROJECT / "book" / "provenance.md").read_text()
     (root / "book" / "provenance.md").write_text(provenance.replace("[](reproducing.md)", "It"))
+    (root / "book" / "api-mentions.md").write_text(MENTIONS)
     small = SmallBook(root)
     small.write("index", INDEX_TEXT, *INDEX_CODE)
     small.write_plain()
@@ -118,7 +158,6 @@ def built(tmp_path_factory):
     small = _lay_out(tmp_path_factory.mktemp("built"))
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(small.root)
-        patch.setattr(_execute, "code_digest", lambda: "library")
         patch.setenv("GITHUB_REPOSITORY", "owner/name")
         patch.setenv("MPLBACKEND", "Agg")
         patch.setenv("OMP_NUM_THREADS", "4")
@@ -135,22 +174,20 @@ def unbuilt(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def book(built, unbuilt, monkeypatch):
+def book(built, unbuilt):
     """A copy of the built book that a test may change."""
     shutil.copytree(built.out, unbuilt.out)
-    monkeypatch.setattr(_execute, "code_digest", lambda: "library")
     return unbuilt
 
 
 @pytest.fixture
-def no_sphinx(monkeypatch):
-    """Stand in for Sphinx, which takes seconds, by copying the staged pages."""
-
-    def copy_pages(source, environment):
-        site = source.parent / "site"
-        (site / "_sources").mkdir(parents=True)
-        for page in source.glob("*.ipynb"):
-            shutil.copy(page, site / f"{page.stem}.html")
-        return site
-
-    monkeypatch.setattr(_render, "html", copy_pages)
+def no_sphinx(tmp_path_factory, monkeypatch):
+    """Replace Jupyter Book, which takes seconds, by a script that copies the staged files."""
+    folder = tmp_path_factory.mktemp("fake")
+    script = folder / "jupyter_book" / "cli" / "main.py"
+    script.parent.mkdir(parents=True)
+    script.write_text(FAKE_JUPYTER_BOOK)
+    (folder / "jupyter_book" / "__init__.py").touch()
+    monkeypatch.syspath_prepend(folder)
+    monkeypatch.setenv("PYTHONPATH", str(folder), prepend=os.pathsep)
+    return script

@@ -19,7 +19,7 @@ from filelock import FileLock
 from pybtex.database import parse_file
 
 from vrmlib import __version__
-from vrmlib.publish import _execute
+from vrmlib.publish import Executor
 
 
 def soup(book, name):
@@ -78,6 +78,17 @@ def test_equations_and_statements_are_linked_across_pages(built):
     assert links == ["index.html#theorem-4", "index.html#eq-c-1", "index.html#fig-slope"]
 
 
+def test_docstrings_link_only_the_books_own_statements(built):
+    items = soup(built, "api-mentions").select("article li")
+    assert [[link.text for link in item.select("a")] for item in items] == [
+        ["Lemma 7", "eq. 20", "eq. C.1"],
+        ["Theorem 8", "R1", "R5a", "R10"],
+        [],
+        [],
+    ]
+    assert items[0].select("a")[2]["href"] == "index.html#eq-c-1"
+
+
 def test_the_site_needs_no_network(built):
     for tag in soup(built, "index").select("script[src], link[rel=stylesheet]"):
         address = (tag.get("src") or tag["href"]).partition("?")[0]
@@ -110,6 +121,11 @@ def test_a_repository_brings_launch_buttons(built):
     assert "colab.research.google.com/github/owner/name/blob/notebooks/plain.ipynb" in page
 
 
+def test_no_launch_buttons_without_a_repository(book, no_sphinx):
+    assert book.build() == 0
+    assert "launch_buttons" not in book.page("_config")
+
+
 def test_results_and_provenance_are_written(built):
     results = json.loads((built.out / "results.json").read_text())
     assert (results["format"], results["profile"], results["seed"]) == (1, "quick", 7)
@@ -123,12 +139,12 @@ def test_results_and_provenance_are_written(built):
 def test_a_build_writes_nothing_among_the_sources(built):
     sources = {"CITATION.cff", "_config.yml", "_toc.yml", "book"}
     assert {p.name for p in built.root.iterdir()} == sources | {"_build"}
-    assert not nbformat.read(built.root / "book" / "plain.ipynb", 4).cells[-1].outputs
+    assert not built.read("plain").cells[-1].outputs
     assert not (built.out / ".vrmlib" / "scratch").exists()
 
 
 @pytest.mark.skipif(not shutil.which("latexmk"), reason="needs TeX")
-def test_the_pdf_has_tags_and_vector_figures(book, no_sphinx):
+def test_the_pdf_has_tags_and_vector_figures(book):
     assert book.build("--pdf") == 0
     pdf = book.out / "vrmlib-book.pdf"
     # Only the figure of plt.show() is made of pixels: its colours, and their transparency.
@@ -177,56 +193,184 @@ def test_a_change_of_prose_alone_runs_nothing(book, no_sphinx, capsys):
     assert (book.out / "results.json").read_bytes() == before
 
 
+def test_hidden_cells_leave_only_their_outputs_and_shown_cells_stay_whole(book, no_sphinx):
+    shown = 'x = 1  # one\nsay("Shown.")'
+    book.write_plain('from vrmlib.notebook import say\nsay("Hidden.")', shown)
+    notebook = book.read("plain")
+    notebook.cells[2].metadata.tags = ["remove-input"]
+    book.save("plain", notebook)
+    assert book.build() == 0
+    cells = nbformat.reads(book.page("plain"), as_version=4).cells[2:]
+    assert [(cell.cell_type, cell.source) for cell in cells] == [
+        ("markdown", "Hidden."),
+        ("code", shown),
+        ("markdown", "Shown."),
+    ]
+
+
+def test_result_keys_survive_a_new_cell_and_do_not_collide(book, no_sphinx):
+    start = "from vrmlib.notebook import say"
+    first, second = 'say("<<mean>>", mean=1)', 'say("<<mean>> <<n>>", mean=2, n=3)'
+    book.write("index", "# Before", start, first, second, first)
+    book.write_plain(start, 'say("<<mean>> <<new>>", mean=9, new=8)', first, second, first)
+    assert book.build() == 0
+    before, after = json.loads((book.out / "results.json").read_text())["chapters"].values()
+    assert len(before) == 4
+    assert all(after[key] == before[key] for key in before)
+
+
 @pytest.fixture
-def started(monkeypatch):
-    chapters = []
-
-    def note(self, sources, jobs):
-        chapters.extend(sources)
-        return []
-
-    monkeypatch.setattr(_execute.Executor, "execute", note)
-    return chapters
+def light_book(unbuilt, no_sphinx):
+    """A built book whose chapters import nothing."""
+    unbuilt.write("index", "# Index")
+    assert unbuilt.build() == 0
+    return unbuilt
 
 
-def test_a_change_of_code_runs_that_chapter(book, no_sphinx, started):
+def executed_chapters(book, capsys, *options):
+    capsys.readouterr()
+    assert book.build("--jobs", "1", *options) == 0
+    return re.findall(r"(\S+) ran in", capsys.readouterr().out)
+
+
+def test_a_change_of_code_runs_that_chapter(book, no_sphinx, capsys):
     book.write_plain("x = 1")
-    book.build()
-    assert started == ["plain"]
+    assert executed_chapters(book, capsys) == ["plain"]
 
 
-@pytest.mark.parametrize("option", [("--seed", "8"), ("--profile", "full")])
-def test_other_parameters_run_every_chapter(book, no_sphinx, started, option):
-    book.build(*option)
-    assert started == ["index", "plain"]
+def test_other_parameters_run_every_chapter(light_book, capsys):
+    assert executed_chapters(light_book, capsys, "--seed", "8") == ["index", "plain"]
+    assert executed_chapters(light_book, capsys, "--profile", "full") == ["index", "plain"]
 
 
-def test_a_change_of_the_library_runs_every_chapter_longest_first(
-    book, no_sphinx, started, monkeypatch
-):
-    reference = json.loads((book.out / "results.json").read_text())
-    (book.root / "book" / "reference").mkdir()
-    timed = json.dumps(reference | {"seconds": {"index": 1, "plain": 9}})
-    (book.root / "book" / "reference" / "quick.json").write_text(timed)
-    monkeypatch.setattr(_execute, "code_digest", lambda: "edited library")
-    book.build()
-    assert started == ["plain", "index"]
+def test_a_new_package_runs_every_chapter_longest_first(light_book, capsys, monkeypatch):
+    reference = json.loads((light_book.out / "results.json").read_text())
+    reference["seconds"] = {"index": 1, "plain": 9}
+    (light_book.root / "book" / "reference").mkdir()
+    (light_book.root / "book" / "reference" / "quick.json").write_text(json.dumps(reference))
+    package = light_book.root / "packages" / "new-1.dist-info"
+    package.mkdir(parents=True)
+    (package / "METADATA").write_text("Name: new\nVersion: 1\n")
+    monkeypatch.syspath_prepend(package.parent)
+    assert executed_chapters(light_book, capsys) == ["plain", "index"]
+
+
+def test_an_installed_python3_kernel_is_not_used(book, no_sphinx, monkeypatch):
+    kernel = book.root / "jupyter" / "kernels" / "python3"
+    kernel.mkdir(parents=True)
+    (kernel / "kernel.json").write_text(json.dumps({"argv": ["false"], "language": "python"}))
+    monkeypatch.setenv("JUPYTER_PATH", str(book.root / "jupyter"))
+    book.write_plain(f"import sys\nassert sys.executable == {sys.executable!r}")
+    assert book.build() == 0
+
+
+def test_printed_text_is_joined_however_the_kernel_cut_it(book, no_sphinx):
+    book.write_plain("import time\nprint('a', flush=True)\ntime.sleep(0.3)\nprint('b')")
+    assert book.build() == 0
+    assert [output.text for output in downloaded(book, "plain").cells[-1].outputs] == ["a\nb\n"]
+
+
+def start_worker(pid_file):
+    """Return a cell that starts a process, and writes its id and the kernel's to the file."""
+    return (
+        "import os, subprocess, sys, time, warnings\n"
+        "worker = subprocess.Popen([sys.executable, '-c', 'import time; time.sleep(600)'])\n"
+        "with open('pids', 'w') as file: print(os.getpid(), worker.pid, file=file)\n"
+        f"os.rename('pids', {str(pid_file)!r})"
+    )
+
+
+def is_alive(pid):
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def assert_processes_end(pids):
+    deadline = time.monotonic() + 30
+    while any(map(is_alive, pids)) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    survivors = list(filter(is_alive, pids))
+    for pid in survivors:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            psutil.Process(pid).kill()
+    assert survivors == []
+
+
+def read_pids(pid_file):
+    return [int(pid) for pid in pid_file.read_text().split()]
 
 
 @pytest.mark.parametrize(
-    ("code", "expected"),
+    ("code", "fault"),
     [
-        ("1 / 0", "plain, cell 4 (1 / 0) raised ZeroDivisionError: division by zero"),
-        ("raise SystemExit(0)", "plain, cell 4 (raise SystemExit(0)) raised SystemExit"),
-        ("os._exit(1)", "plain, cell 4 (os._exit(1)) did not finish"),
+        ("1 / 0", "raised ZeroDivisionError: division by zero"),
+        ("raise SystemExit(0)", "raised SystemExit"),
+        ("os._exit(1)", "did not finish"),
+        ("warnings.warn('No convergence')", "wrote to stderr"),
+        ("[object()]", "shows a memory address"),
+        ("print(object())", "shows a memory address"),
     ],
 )
-def test_a_failing_cell_is_named_and_the_site_is_kept(book, capsys, code, expected):
-    book.write_plain("import os", code, "print('later')")
+def test_a_failing_cell_is_named_and_leaves_the_site_and_no_process(book, capsys, code, fault):
+    book.write_plain(start_worker(book.root / "pids"), code, "print('later')")
     before = book.published()
     assert book.build() == 1
-    assert expected in capsys.readouterr().err
+    assert f"plain, cell 4 ({code}) {fault}" in capsys.readouterr().err
     assert book.published() == before
+    assert_processes_end(read_pids(book.root / "pids"))
+
+
+def test_a_skipped_cell_fails(book, capsys):
+    book.write_plain("work()\nmore()")
+    notebook = book.read("plain")
+    notebook.cells[2].metadata.tags = ["skip-execution"]
+    book.save("plain", notebook)
+    assert book.build() == 1
+    assert "plain, cell 3 (work()) did not run" in capsys.readouterr().err
+
+
+def test_a_chapter_that_takes_too_long_is_stopped(book, capsys, monkeypatch):
+    monkeypatch.setattr(Executor, "timeout_seconds", 5)
+    book.write_plain(start_worker(book.root / "pids"), "time.sleep(600)")
+    before = book.published()
+    assert book.build() == 1
+    assert "plain, cell 4 (time.sleep(600)) was stopped after 5 seconds" in capsys.readouterr().err
+    assert book.published() == before
+    assert_processes_end(read_pids(book.root / "pids"))
+
+
+def test_a_failing_chapter_stops_the_others(book, capsys):
+    pid_file = book.root / "pids"
+    book.write("index", "# Slow", start_worker(pid_file), "time.sleep(600)")
+    wait = f"import os, time\nwhile not os.path.exists({str(pid_file)!r}): time.sleep(0.05)"
+    book.write_plain(wait, "1 / 0")
+    assert book.build("--jobs", "2") == 1
+    assert "plain, cell 4" in capsys.readouterr().err
+    assert_processes_end(read_pids(pid_file))
+
+
+@pytest.mark.parametrize(("n_failures", "status"), [(1, 0), (2, 1)])
+def test_a_kernel_that_does_not_start_is_tried_twice(
+    book, no_sphinx, capsys, monkeypatch, n_failures, status
+):
+    failures = book.root / "failures"
+    failures.write_text("")
+    (book.root / "launcher").mkdir()
+    (book.root / "launcher" / "ipykernel_launcher.py").write_text(
+        f"with open({str(failures)!r}, 'a') as file:\n"
+        f"    if file.tell() < {n_failures}:\n"
+        "        file.write('x')\n"
+        "        raise SystemExit('Address already in use')\n"
+        "from ipykernel.kernelapp import launch_new_instance\n"
+        "launch_new_instance()"
+    )
+    monkeypatch.syspath_prepend(book.root / "launcher")
+    book.write_plain("x = 1")
+    assert book.build() == status
+    if status:
+        assert re.search(r"plain did not start: .*\nAddress already", capsys.readouterr().err)
 
 
 def test_chapters_share_no_state_and_may_start_workers(book, no_sphinx):
@@ -240,17 +384,12 @@ def test_chapters_share_no_state_and_may_start_workers(book, no_sphinx):
     assert "[-1, -2]" in book.page("plain")
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_a_signal_ends_the_kernel_and_keeps_the_site(book, number):
-    pid_file = book.root / "pid"
-    book.write_plain(
-        f"import os, time\nopen('pid', 'w').write(str(os.getpid()))\n"
-        f"os.rename('pid', {str(pid_file)!r})\ntime.sleep(600)"
-    )
-    before = book.published()
-    # A shell starts background jobs with SIGINT ignored, and children inherit that.
+def send_signal(book, pid_file, number):
+    """Signal a build once the file exists, check that its processes end, and return its result."""
+    # A shell starts background jobs with some signals ignored, and children inherit that.
     start = (
         "import runpy, signal; signal.signal(signal.SIGINT, signal.default_int_handler); "
+        "signal.signal(signal.SIGHUP, signal.SIG_DFL); "
         "runpy.run_module('vrmlib', run_name='__main__')"
     )
     command = [sys.executable, "-c", start, *book.arguments("plain")]
@@ -258,14 +397,52 @@ def test_a_signal_ends_the_kernel_and_keeps_the_site(book, number):
         while not pid_file.exists():
             assert build.poll() is None
             time.sleep(0.05)
-        kernel = psutil.Process(int(pid_file.read_text()))
+        children = [child.pid for child in psutil.Process(build.pid).children(recursive=True)]
+        assert set(read_pids(pid_file)) <= set(children)
         build.send_signal(number)
-        assert build.communicate()[1] == b"vrmlib build: interrupted\n"
-    assert build.returncode == 130
-    with contextlib.suppress(psutil.NoSuchProcess):
-        while kernel.status() == psutil.STATUS_RUNNING:
-            time.sleep(0.05)
-        assert kernel.status() in (psutil.STATUS_ZOMBIE, psutil.STATUS_DEAD, "disk-sleep")
+        _, message = build.communicate()
+    assert_processes_end(children)
+    return build.returncode, message
+
+
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP", "SIGKILL"])
+def test_a_signal_leaves_the_site_the_sources_and_no_process(book, name):
+    book.write_plain(start_worker(book.root / "pids"), "time.sleep(600)")
+    site, source = book.published(), book.read("plain")
+    result = send_signal(book, book.root / "pids", getattr(signal, name))
+    if name != "SIGKILL":
+        assert result == (130, b"vrmlib build: interrupted\n")
+    assert book.published() == site
+    assert book.read("plain") == source
+
+
+def test_a_signal_ends_the_rendering(book, no_sphinx):
+    no_sphinx.write_text(start_worker(book.root / "pids") + "\ntime.sleep(600)")
+    before = book.published()
+    status, _ = send_signal(book, book.root / "pids", signal.SIGTERM)
+    assert status == 130
+    assert book.published() == before
+
+
+def test_a_signal_waits_until_the_new_site_is_in_place(book, no_sphinx, monkeypatch):
+    move = shutil.move
+
+    def move_and_signal(source, target):
+        move(source, target)
+        signal.raise_signal(signal.SIGTERM)
+
+    monkeypatch.setattr(shutil, "move", move_and_signal)
+    book.write_plain(text="# Reworded")
+    assert book.build() == 130
+    assert "Reworded" in book.page("plain")
+    assert not (book.out / "html" / "search.html").exists()
+
+
+def test_a_foreign_file_found_after_rendering_installs_nothing(book, no_sphinx, capsys):
+    (book.out / "html" / "_config.html").write_text("mine")
+    before = book.published()
+    assert book.build() == 2
+    assert "_config.html was not written by vrmlib" in capsys.readouterr().err
     assert book.published() == before
 
 

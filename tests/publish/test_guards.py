@@ -1,50 +1,13 @@
-"""What a build refuses before or after it runs a chapter. No kernel starts here."""
+"""What a build refuses before it runs a chapter. No kernel starts here."""
 
-import copy
 import importlib.util
-import signal
-import time
-from functools import partial
+import subprocess
+import sys
 from types import SimpleNamespace
 
-import nbformat
 import pytest
-from nbformat.v4 import new_code_cell, new_notebook, new_output
-from sphinx.errors import ConfigError
 
-from vrmlib.publish import _chapter, _execute, _processes, _sphinx, _stage
-from vrmlib.publish._book import Book
-from vrmlib.publish._destination import Destination
-from vrmlib.publish._errors import BuildError
-from vrmlib.publish._execute import code_digest
-
-
-def outputs_of(*outputs, execution_count=1):
-    source = new_notebook(cells=[new_code_cell("work()\nmore()")])
-    executed = copy.deepcopy(source)
-    executed.cells[0].update(outputs=list(outputs), execution_count=execution_count)
-    return _chapter.checked_outputs("one", source, executed)
-
-
-def test_a_cell_that_never_ran_fails():
-    with pytest.raises(BuildError, match=r"one, cell 1 \(work\(\)\) did not run"):
-        outputs_of(execution_count=None)
-
-
-def test_a_warning_fails():
-    with pytest.raises(BuildError, match="stderr:\nConvergenceWarning"):
-        outputs_of(new_output("stream", name="stderr", text="ConvergenceWarning"))
-
-
-def test_a_memory_address_fails():
-    line = "[<matplotlib.lines.Line2D at 0x7f3a2c>]"
-    with pytest.raises(BuildError, match="memory address"):
-        outputs_of(new_output("execute_result", {"text/plain": line}))
-
-
-def test_printed_text_is_joined_however_the_kernel_cut_it():
-    [[joined]] = outputs_of(*(new_output("stream", text=part) for part in ("a", "b\n")))
-    assert joined.text == "ab\n"
+from vrmlib.publish import Book, code_digest
 
 
 @pytest.mark.parametrize(
@@ -62,15 +25,14 @@ def test_a_parameters_cell_that_papermill_would_misread_fails(unbuilt, capsys, p
     assert "plain.ipynb needs one cell tagged 'parameters'" in capsys.readouterr().err
 
 
-def test_parameters_may_be_any_literals_and_another_setting_must_name_them(unbuilt):
+def test_other_setting_must_name_parameters_which_may_be_any_literals(unbuilt, capsys):
     more = "\nshift = -1\nwidths = (\n    0.1,\n    1e-3,\n)\noptions = {'a': [None]}"
     unbuilt.write("plain", "# Plain", parameters="seed = 0\nprofile = 'full'" + more)
-    path = unbuilt.root / "book" / "plain.ipynb"
-    notebook = _chapter.read(path)
+    notebook = unbuilt.read("plain")
     notebook.metadata["vrmlib"] = {"other_setting": {"shift": 2, "width": 1}}
-    nbformat.write(notebook, path)
-    with pytest.raises(BuildError, match="no parameter 'width'"):
-        _chapter.read(path)
+    unbuilt.save("plain", notebook)
+    assert unbuilt.build() == 1
+    assert "no parameter 'width'" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("content", ["", "<<<<<<< HEAD", "[]", '{"nbformat": 4}'])
@@ -80,22 +42,20 @@ def test_a_broken_notebook_is_named(unbuilt, capsys, content):
     assert "plain.ipynb is not a valid notebook" in capsys.readouterr().err
 
 
-def test_the_contents_must_list_exactly_the_pages(unbuilt):
+def test_the_contents_must_list_exactly_the_pages(unbuilt, capsys):
     unbuilt.write("extra", "# Extra")
-    with pytest.raises(BuildError, match=r"does not list .*extra"):
-        _stage.toc_order(Book(unbuilt.root))
+    assert unbuilt.build() == 1
+    assert "does not list these pages of book/: extra" in capsys.readouterr().err
     (unbuilt.root / "book" / "plain.ipynb").unlink()
-    with pytest.raises(BuildError, match="lacks: plain"):
-        _stage.toc_order(Book(unbuilt.root))
+    assert unbuilt.build() == 1
+    assert "lacks: plain" in capsys.readouterr().err
 
 
-def test_launch_buttons_need_a_repository(unbuilt):
-    assert "launch_buttons" not in _stage.read_config(Book(unbuilt.root))
-
-
-def test_jupyter_book_alone_refuses_the_notebooks_without_outputs():
-    with pytest.raises(ConfigError, match="vrmlib build"):
-        _sphinx._configure(None, SimpleNamespace(vrmlib_staged=False))
+def test_jupyter_book_alone_refuses_the_notebooks_without_outputs(unbuilt):
+    jupyter_book = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()"]
+    result = subprocess.run([*jupyter_book, "build", "."], capture_output=True, text=True)
+    assert result.returncode != 0
+    assert "'vrmlib build'" in result.stderr
 
 
 @pytest.mark.parametrize(
@@ -140,15 +100,6 @@ def test_a_foreign_file_is_never_replaced(unbuilt, capsys, name):
     assert (unbuilt.out / name).read_text() == "mine"
 
 
-def test_a_clash_found_late_installs_nothing(tmp_path):
-    for path in ("new/html/a.html", "new/html/b.html", "out/html/b.html"):
-        (tmp_path / path).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / path).write_text(path)
-    with pytest.raises(ValueError, match=r"b\.html was not written by vrmlib"):
-        Destination(tmp_path / "out").install(tmp_path / "new")
-    assert [path.read_text() for path in tmp_path.glob("out/html/*")] == ["out/html/b.html"]
-
-
 def test_chapters_are_selected_by_name_path_or_start(unbuilt):
     unbuilt.write("plain-2", "# Two")
     select = Book(unbuilt.root).select
@@ -177,23 +128,3 @@ def test_the_digest_follows_code_data_and_versions(tmp_path, monkeypatch):
     later = [digest_with("vrmlib/data/table.csv"), digest_with("benchmarks/results/a.json")]
     installed[0].version = "2"
     assert len({first, *later, digest_with("vrmlib/risk.py")}) == 4
-
-
-def test_a_job_that_never_ends_is_stopped(tmp_path, monkeypatch):
-    monkeypatch.setattr(_processes, "TIMEOUT_SECONDS", 0)
-    work, environment = partial(time.sleep, 600), _execute.environment(tmp_path)
-    with pytest.raises(BuildError, match="sleeper was stopped"):
-        _processes.run(_processes.Job("sleeper", work, tmp_path, tmp_path / "log", environment))
-
-
-def test_a_signal_waits_until_the_site_is_in_place():
-    steps = []
-
-    def install():
-        with _processes.stoppable(), _processes.uninterrupted():
-            signal.raise_signal(signal.SIGTERM)
-            steps.append("installed")
-
-    with pytest.raises(KeyboardInterrupt):
-        install()
-    assert steps == ["installed"]

@@ -1,32 +1,18 @@
+"""The notebooks that readers open: from the site, and from the repository."""
+
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import nbformat
 import pytest
-from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from vrmlib._paths import PROJECT
-from vrmlib.publish._pages import download, page
+from vrmlib.publish import for_download
 
+PROJECT = Path(__file__).parents[2]
 HIDDEN = {"tags": ["remove-input"]}
-
-
-def spoken(text):
-    record = {"vrmlib": {"kind": "prose", "values": {}}}
-    return new_output("display_data", {"text/markdown": text}, metadata=record)
-
-
-def test_a_hidden_cell_becomes_its_sentence(tmp_path):
-    cell = new_code_cell('say("Hello.")', outputs=[spoken("Hello.")], metadata=HIDDEN)
-    [cell] = page(new_notebook(cells=[cell]), tmp_path).cells
-    assert (cell.cell_type, cell.source) == ("markdown", "Hello.")
-
-
-def test_a_shown_cell_is_shown_whole(tmp_path):
-    code = 'x = 1  # one\nsay("Hello.")'
-    cells = page(new_notebook(cells=[new_code_cell(code, outputs=[spoken("Hi.")])]), tmp_path).cells
-    assert [cell.source for cell in cells] == [code, "Hi."]
 
 
 def mixed_notebook():
@@ -36,7 +22,7 @@ def mixed_notebook():
 
 
 def test_a_download_collapses_hidden_cells():
-    hidden = download(mixed_notebook(), "", "main").cells[-1]
+    hidden = for_download(mixed_notebook(), "", "main").cells[-1]
     assert (hidden.metadata.jupyter.source_hidden, hidden.metadata.cellView) == (True, "form")
 
 
@@ -67,6 +53,6 @@ def test_formatting_collapses_hidden_cells_and_no_others(tmp_path):
 )
 def test_colab_gets_data_packages_only_for_a_chapter_that_loads_data(code, needs_data):
     notebook = new_notebook(cells=[new_markdown_cell("# Title"), new_code_cell(code)])
-    install = download(notebook, "https://example.org/book", "abc").cells[1].source
+    install = for_download(notebook, "https://example.org/book", "abc").cells[1].source
     assert '"vrmlib @ git+https://example.org/book@abc"' in install
     assert ("--no-deps" in install, "river" in install) == (needs_data, needs_data)

@@ -1,20 +1,19 @@
 """The real book's sources, without running them."""
 
 import doctest
-import inspect
+from pathlib import Path
 
 import pytest
 import yaml
 
-from vrmlib._paths import PROJECT
-from vrmlib._version import __version__
-from vrmlib.publish import _api, _chapter, _crosslinks, _stage
-from vrmlib.publish._book import Book
+from vrmlib import __version__
+from vrmlib.publish import Book, library_modules, read_chapter
 
+PROJECT = Path(__file__).parents[2]
 BOOK = Book(PROJECT)
 
 
-@pytest.mark.parametrize("module", _api.library_modules(), ids=lambda module: module.__name__)
+@pytest.mark.parametrize("module", library_modules(), ids=lambda module: module.__name__)
 def test_every_public_name_has_an_example(module):
     def has_example(name):
         return bool(doctest.DocTestParser().get_examples(getattr(module, name).__doc__ or ""))
@@ -23,37 +22,14 @@ def test_every_public_name_has_an_example(module):
     assert [name for name in callables if not has_example(name)] == []
 
 
-def test_every_public_name_is_in_the_index_and_on_its_packages_page():
-    index, pages = _api.index(), _api.pages()
-    for module in _api.library_modules():
-        page = pages[_api.page_of(module.__name__)]
-        for name in module.__all__:
-            if not inspect.ismodule(getattr(module, name)):
-                assert f":: {name}\n" in page
-                assert f"{module.__name__}.{name}`" in index
-    assert "Theorem 8 (eq. 23)" in pages["api-bounds-as_printed"]
-
-
-@pytest.mark.parametrize(
-    ("text", "labels"),
-    [
-        ("Lemma 7 (eq. 20) of Zhang, Hsieh and Tao, or eq. C.1.", ["lemma-7", "eq-20", "eq-c-1"]),
-        ("Theorem 8 of Zhang, Hsieh and Tao (R1, R5a, R10).", ["theorem-8", "r1", "r5a", "r10"]),
-        ("Theorem 11 in Castro's lecture, Theorem 14 of Maurer, Maurer's Theorem 4", []),
-        ("Maurer (2009), Theorem 4, or (Maurer, 2009, Theorem 4), or Theorem 4.1, or VR1", []),
-    ],
-)
-def test_a_docstring_links_only_the_books_own_statements(text, labels):
-    assert [label for _, label in _crosslinks.mentions(text)] == labels
-
-
 def test_the_contents_list_every_chapter():
-    assert sorted(_stage.toc_order(BOOK)) == BOOK.chapters
+    listed = (PROJECT / "_toc.yml").read_text(encoding="utf-8").split()
+    assert [chapter for chapter in BOOK.chapters if f"book/{chapter}" not in listed] == []
 
 
 @pytest.mark.parametrize("chapter", BOOK.chapters)
 def test_a_chapter_opens_with_its_title_on_jupyterlabs_own_kernel(chapter):
-    notebook = _chapter.read(BOOK.notebook(chapter))
+    notebook = read_chapter(BOOK.notebook(chapter))
     assert notebook.cells[0].source.startswith("# ")
     # JupyterLab rewrites any other names, which would show as a change to the file.
     kernel = notebook.metadata.kernelspec

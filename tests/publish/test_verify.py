@@ -3,8 +3,7 @@ import json
 import pytest
 
 from vrmlib import cli
-from vrmlib.publish._results import quoted_values
-from vrmlib.publish._verify import changes
+from vrmlib.publish import changes
 
 
 def quote(value, spec=""):
@@ -77,19 +76,6 @@ def test_many_flips_are_a_real_change():
 def test_a_lost_chapter_has_moved_but_one_left_out_on_purpose_has_not():
     assert len(changes(results(BEFORE), results({}, chapters={}))) == 3
     assert changes(results(BEFORE), results({}, chapters={}, not_run=["one"])) == []
-
-
-def notebook(*passages):
-    records = ({"kind": "prose", "values": values} for values in passages)
-    return {"cells": [{"outputs": [{"metadata": {"vrmlib": record}}]} for record in records]}
-
-
-def test_keys_survive_a_new_cell_and_repeated_names_do_not_collide():
-    first, second = {"mean": quote(1)}, {"mean": quote(2), "n": quote(3)}
-    before = quoted_values(notebook(first, second, first))
-    after = quoted_values(notebook({"mean": quote(9), "new": quote(8)}, first, second, first))
-    assert len(before) == 4
-    assert all(after[key] == before[key] for key in before)
 
 
 @pytest.fixture

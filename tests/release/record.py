@@ -27,7 +27,7 @@ from sklearn.preprocessing import StandardScaler
 import vrmlib
 from vrmlib import cli
 from vrmlib._results import Result
-from vrmlib.publish._api import library_modules
+from vrmlib.publish import library_modules
 from vrmlib.report import html_report
 
 _STORED = ("Certificate", "Comparison", "Guarantees")

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 import sklearn
 
-from vrmlib.publish import _results
+from vrmlib.publish import load_results
 
 HERE = Path(__file__).parent
 RELEASES = ["f41d97e", "4018141"]
@@ -143,7 +143,7 @@ def test_pickles_open_and_behave_as_they_did(release, record):
 @for_each_release
 def test_results_open_whole(release, tmp_path):
     (tmp_path / "results.json").write_bytes(content := stored(release, "results.json"))
-    loaded = _results.load_results(tmp_path / "results.json")
+    loaded = load_results(tmp_path / "results.json")
     assert loaded["chapters"] == json.loads(content)["chapters"]
 
 

@@ -1,9 +1,12 @@
 """A new reader finds the results, the statement behind each, and the function for it."""
 
+import inspect
 import re
 from pathlib import Path
 
 import pytest
+
+from vrmlib.publish import library_modules
 
 SCREENS = [(1280, 720), (390, 844)]
 IN_VIEW = """node => {
@@ -44,7 +47,10 @@ def test_a_scorecard_link_lands_on_its_target(open_page, label, width, height):
 
 def test_a_published_result_keeps_its_address(parsed):
     lines = Path(__file__).with_name("permanent_links.txt").read_text().splitlines()[1:]
-    links = [(page, label) for page, *labels in map(str.split, lines) for label in labels]
+    links = []
+    for line in lines:
+        page, *labels = line.split()
+        links += [(page, label) for label in labels]
     assert len(links) > 50
     assert [(page, label) for page, label in links if not parsed(page).find(id=label)] == []
 
@@ -56,6 +62,16 @@ def test_the_address_of_a_moved_section_leads_to_it(open_page, address):
     page.wait_for_url(f"**/bounds-in-use.html#{anchor}")
     page.wait_for_selector("html[data-settled]")
     assert page.locator(":target").evaluate(IN_VIEW)
+
+
+@pytest.mark.parametrize("module", library_modules(), ids=lambda module: module.__name__)
+def test_every_public_name_has_an_entry_and_is_in_the_index(parsed, module):
+    page = module.__name__.replace("vrmlib", "api").replace(".", "-")
+    for name in module.__all__:
+        if not inspect.ismodule(getattr(module, name)):
+            anchor = f"{module.__name__}.{name}"
+            assert parsed(page).find(id=anchor), anchor
+            assert parsed("api").article.find(href=f"{page}.html#{anchor}"), anchor
 
 
 def test_api_summaries_are_whole_sentences(site, parsed):

@@ -7,7 +7,8 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from vrmlib.publish import Book, BuildError, build
+from vrmlib import publish
+from vrmlib._checks import check_count
 
 _BOOK_MODULES = (
     "filelock",
@@ -68,14 +69,13 @@ def run(args: argparse.Namespace) -> int:
             f"Building the book needs {', '.join(missing)}. Add the 'book' extra to this "
             'installation: pip install "vrmlib[book]", or in a clone pip install ".[book]"'
         )
-    from vrmlib._checks import check_count
-
-    jobs, seed = check_count("--jobs", args.jobs), check_count("--seed", args.seed, minimum=0)
-    book = Book.find()
+    jobs = check_count("--jobs", args.jobs)
+    seed = check_count("--seed", args.seed, minimum=0)
+    book = publish.Book.find()
     chapters = book.select(args.chapters)
 
     try:
-        build(
+        publish.build(
             book,
             args.out,
             chapters=chapters,
@@ -85,7 +85,7 @@ def run(args: argparse.Namespace) -> int:
             pdf=args.pdf,
             report=lambda line: print(line, flush=True),
         )
-    except BuildError as error:
+    except publish.BuildError as error:
         print(f"vrmlib build: {error}", file=sys.stderr)
         print(f"The build failed, so no page in {args.out} was changed.", file=sys.stderr)
         return 1

@@ -14,7 +14,7 @@ from vrmlib.publish._book import Book
 from vrmlib.publish._destination import PDF, SITE, Destination
 from vrmlib.publish._execute import Executor, Run
 from vrmlib.publish._files import write_json
-from vrmlib.publish._processes import stoppable
+from vrmlib.publish._processes import signals_as_interrupts
 from vrmlib.publish._results import PROVENANCE, RESULTS
 
 Report = Callable[[str], None]
@@ -38,13 +38,13 @@ def build(
     if destination.folder.is_relative_to(book.pages.resolve()):
         raise ValueError(f"{out} lies among the book's sources. Choose another folder with --out.")
     config = _stage.read_config(book)
-    sources = {name: _chapter.read(book.notebook(name)) for name in _stage.toc_order(book)}
+    sources = {name: _chapter.read_chapter(book.notebook(name)) for name in _stage.toc_order(book)}
     parameters = {"profile": profile, "seed": seed}
 
-    with stoppable(), destination.claimed(report) as scratch:
+    with signals_as_interrupts(), destination.claimed(report) as scratch:
         destination.check_free([f"{SITE}/index.html", RESULTS, PROVENANCE, *([PDF] if pdf else [])])
         report(f"Building the book in {book.root} (profile {profile}, seed {seed})")
-        executor = Executor(destination.home, scratch, parameters)
+        executor = Executor(destination.cache, scratch, parameters)
         runs = _run(executor, sources, _longest_first(book, chapters, profile), jobs, report)
         executed = {name: runs[name].notebook for name in sources if name in runs}
         not_run = {name: source for name, source in sources.items() if name not in runs}
@@ -87,15 +87,19 @@ def _run(
     jobs: int,
     report: Report,
 ) -> dict[str, Run]:
-    runs = {name: run for name in sources if (run := executor.recall(name, sources[name]))}
+    runs = {}
+    for name, source in sources.items():
+        if cached := executor.cached_run(name, source):
+            runs[name] = cached
     stale = {name: sources[name] for name in wanted if name not in runs}
     if runs:
         report(f"Unchanged, and so skipped: {', '.join(runs)}")
     if stale:
         report(f"Executing, up to {jobs} at a time: {', '.join(stale)}")
-    for done, (name, run) in enumerate(executor.execute(stale, jobs), 1):
-        runs[name] = run
-        report(f"[{done}/{len(stale)}] {name} ran in {run.seconds:.0f} s")
+    with contextlib.closing(executor.execute(stale, jobs)) as finished:
+        for n_done, (name, run) in enumerate(finished, 1):
+            runs[name] = run
+            report(f"[{n_done}/{len(stale)}] {name} ran in {run.seconds:.0f} s")
     return runs
 
 
@@ -109,7 +113,7 @@ def _write_downloads(
     is_known = provenance["commit"] != _provenance.UNKNOWN
     revision = provenance["commit"] if is_known else repository["branch"]
     for name, notebook in notebooks.items():
-        download = _pages.download(notebook, repository["url"], revision)
+        download = _pages.for_download(notebook, repository["url"], revision)
         nbformat.write(download, site / "_sources" / f"{name}.ipynb")
 
 

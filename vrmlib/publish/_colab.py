@@ -26,7 +26,7 @@ _DATA = """
 def install_cell(notebook: NotebookNode, url: str, revision: str) -> str:
     """Return the cell's code. The ``book`` extra would replace Colab's own kernel."""
     code = _INSTALL.format(url=url, revision=revision)
-    if not _loads_data("\n".join(cell.source for cell in code_cells(notebook))):
+    if not _loads_data("\n".join(cell.source for cell in code_cells(notebook.cells))):
         return code
     # All of them, since the reader may choose another data set in the parameters.
     packages = sorted(set(list_datasets(texts=True)["package"]) - {"scikit-learn"})

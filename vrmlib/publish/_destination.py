@@ -10,7 +10,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from vrmlib.publish._files import write_json
-from vrmlib.publish._processes import uninterrupted
+from vrmlib.publish._processes import signals_deferred
 
 SITE = "html"
 PDF = "vrmlib-book.pdf"
@@ -21,22 +21,22 @@ class Destination:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder.expanduser().resolve()
-        self.home = self.folder / ".vrmlib"
-        self._manifest = self.home / "written.json"
+        self.cache = self.folder / ".vrmlib"
+        self._manifest = self.cache / "written.json"
 
     @contextlib.contextmanager
     def claimed(self, report: Callable[[str], None]) -> Iterator[Path]:
         """Wait for any other build, then yield an empty scratch folder."""
         if self.folder.exists() and not self.folder.is_dir():
             raise ValueError(f"{self.folder} is a file. Give --out a folder.")
-        self.home.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(self.home / "lock")
+        self.cache.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(self.cache / "lock")
         try:
             lock.acquire(blocking=False)
         except Timeout:
             report(f"Waiting for another build in {self.folder}")
             lock.acquire()
-        scratch = self.home / "scratch"
+        scratch = self.cache / "scratch"
         try:
             shutil.rmtree(scratch, ignore_errors=True)
             scratch.mkdir()
@@ -62,7 +62,7 @@ class Destination:
         self.check_free(new)
         old = self._written()
         leftover = {name for name in old - new if name.startswith(f"{SITE}/")}
-        with uninterrupted():
+        with signals_deferred():
             write_json(self._manifest, sorted(old | new))
             for name in new:
                 (self.folder / name).parent.mkdir(parents=True, exist_ok=True)

@@ -1,33 +1,34 @@
-"""Runs chapters with papermill, and keeps their outputs for as long as they are valid."""
+"""Runs chapters with papermill, and caches their outputs for as long as they are valid."""
 
 import contextlib
-import functools
 import hashlib
 import importlib.metadata
 import json
-import os
+import logging
+import math
 import sys
-from collections.abc import Iterator, Mapping
+import time
+from collections.abc import Generator, Iterator, Mapping
+from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import nbformat
+import papermill
+from jupyter_client import BlockingKernelClient, KernelManager, LocalProvisioner
+from jupyter_client.kernelspec import KernelSpecManager
+from jupyter_core.utils import ensure_event_loop
 from nbformat import NotebookNode
 
 from vrmlib._paths import PACKAGE, PROJECT
-from vrmlib.publish import _chapter, _kernel, _processes
+from vrmlib.publish import _chapter, _processes
+from vrmlib.publish._errors import BuildError
 from vrmlib.publish._files import write_json
 
-# Sums depend on the number of threads, and chapters already run side by side.
-_THREAD_VARIABLES = (
-    "MKL_NUM_THREADS",
-    "NUMBA_NUM_THREADS",
-    "OMP_NUM_THREADS",
-    "OPENBLAS_NUM_THREADS",
-    "VECLIB_MAXIMUM_THREADS",
-)
-_START_FAILURES = ("Kernel died before replying", "Address already in use")
+_POLL_SECONDS = 0.1
+
+# papermill would print the failures that the build reports in its own words.
+logging.getLogger("papermill").addHandler(logging.NullHandler())
 
 
 @dataclass(frozen=True)
@@ -38,95 +39,206 @@ class Run:
     seconds: float
 
 
+class _StartError(BuildError):
+    """A chapter failed before its first cell."""
+
+
+class _KernelManager(KernelManager):
+    """Also closes its client, which papermill leaves open when it is given a manager."""
+
+    _client: BlockingKernelClient | None = None
+
+    @property
+    def pid(self) -> int:
+        assert isinstance(self.provisioner, LocalProvisioner)
+        assert self.provisioner.pid is not None
+        return self.provisioner.pid
+
+    def client(self, **options: Any) -> BlockingKernelClient:
+        self._client = super().client(**options)
+        return self._client
+
+    def close(self) -> None:
+        if self._client is not None:
+            self._client.stop_channels()
+        if self.has_kernel:
+            self.shutdown_kernel(now=True)
+
+
 def code_digest(package: Path = PACKAGE, project: Path = PROJECT) -> str:
     """Hash all that a chapter can read: the library, its data and the installed versions."""
     digest = hashlib.sha256(sys.version.encode())
     for folder in (package, project / "benchmarks" / "results"):
         for path in sorted(folder.rglob("*")):
             parts = path.relative_to(folder).parts
-            if path.is_file() and not {"__pycache__", "_project", "publish"}.intersection(parts):
+            if path.is_file() and {"__pycache__", "_project", "publish"}.isdisjoint(parts):
                 digest.update("/".join(parts).encode() + b"\0" + path.read_bytes() + b"\0")
     installed = {f"{d.name}=={d.version}" for d in importlib.metadata.distributions()}
     digest.update(" ".join(sorted(installed)).encode())
     return digest.hexdigest()
 
 
-def environment(home: Path) -> dict[str, str]:
-    """Return variables that keep a job to one thread, this Python's modules and ``home``."""
-    inherited = {k: v for k, v in os.environ.items() if k != "MATPLOTLIBRC"}
-    return {
-        **inherited,
-        **dict.fromkeys(_THREAD_VARIABLES, "1"),
-        "IPYTHONDIR": str(home / "ipython"),
-        # With any other backend, plt.show() drops its figure without a word.
-        "MPLBACKEND": "module://matplotlib_inline.backend_inline",
-        "MPLCONFIGDIR": str(home / "matplotlib"),
-        "NUMBA_CACHE_DIR": str(home / "numba"),
-        "PYDEVD_DISABLE_FILE_VALIDATION": "1",  # or ipykernel's debugger warns when imported
-        "PYTHONHASHSEED": "0",
-        "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)),
-        "PYTHONSAFEPATH": "1",
-        "PYTHONUTF8": "1",
-        "VRMLIB_VECTOR_FIGURES": "1",
-    }
-
-
 class Executor:
-    """Runs chapters with fixed parameters. ``home`` outlives the build; ``scratch`` does not."""
+    """Runs chapters with fixed parameters. ``cache`` outlives the build; ``scratch`` does not.
 
-    def __init__(self, home: Path, scratch: Path, parameters: Mapping[str, Any]) -> None:
-        self.home, self.scratch, self.parameters = home, scratch, parameters
-        self.environment = environment(home)
-        self.digest = code_digest()
+    Each chapter gets a new kernel. papermill itself runs in threads of this process, because it
+    only waits for the kernels, and importing it again for each chapter would take seconds.
+    """
 
-    def recall(self, chapter: str, source: NotebookNode) -> Run | None:
-        """Return the kept run if nothing that it depends on has changed. Prose may change."""
+    timeout_seconds = 3600
+
+    def __init__(self, cache: Path, scratch: Path, parameters: Mapping[str, Any]) -> None:
+        self.cache = cache
+        self.scratch = scratch
+        self.parameters = dict(parameters)
+        self.environment = _processes.child_environment(cache)
+        self._digest = code_digest()
+        self._kernel_pids: set[int] = set()
+
+    def cached_run(self, chapter: str, source: NotebookNode) -> Run | None:
+        """Return the last run if nothing that it depends on has changed. Prose may change."""
         try:
-            kept = json.loads(self._cache(chapter).read_text(encoding="utf-8"))
+            cached = json.loads(self._cache_file(chapter).read_text(encoding="utf-8"))
         except (FileNotFoundError, ValueError):
             return None
-        if kept["key"] != self._key(source):
+        if cached["key"] != self._cache_key(source):
             return None
-        return Run(_chapter.with_outputs(source, kept["outputs"], self.parameters), kept["seconds"])
+        notebook = _chapter.with_outputs(source, cached["outputs"], self.parameters)
+        return Run(notebook, cached["seconds"])
 
-    def execute(self, sources: Mapping[str, NotebookNode], jobs: int) -> Iterator[tuple[str, Run]]:
-        """Start the chapters in the order given and yield each as it ends."""
-        queue = [self._job(chapter, source) for chapter, source in sources.items()]
-        with contextlib.closing(_processes.run_all(queue, jobs)) as finished:
-            for job, status, seconds in finished:
-                # Two kernels that start together can pick the same port.
-                if status and any(text in job.output() for text in _START_FAILURES):
-                    _processes.run(job)
-                yield job.name, self._keep(job, sources[job.name], seconds)
+    def execute(
+        self, sources: Mapping[str, NotebookNode], jobs: int
+    ) -> Generator[tuple[str, Run], None, None]:
+        """Start the chapters in order, and yield each as it ends. Closing stops the rest."""
+        if sources:
+            self._build_font_cache()
+        pool = ThreadPoolExecutor(jobs)
+        pending = {}
+        try:
+            with _processes.signals_deferred():
+                for chapter, source in sources.items():
+                    pending[pool.submit(self._run, chapter, source)] = chapter
+            while pending:
+                # On Windows, Ctrl-C cannot interrupt a wait that has no timeout.
+                done, _ = wait(pending, _POLL_SECONDS, FIRST_COMPLETED)
+                for future in done:
+                    yield pending.pop(future), future.result()
+        finally:
+            with _processes.signals_deferred():
+                pool.shutdown(wait=False, cancel_futures=True)
+                # A thread may still be about to start its kernel, so once is not enough.
+                while not all(future.done() for future in pending):
+                    for pid in self._kernel_pids.copy():
+                        _processes.kill_tree(pid)
+                    time.sleep(_POLL_SECONDS)
+                pool.shutdown()
 
-    def _job(self, chapter: str, source: NotebookNode) -> _processes.Job:
-        folder = self.scratch / "runs" / chapter
-        folder.mkdir(parents=True)
-        given, executed = folder.with_name(f"{chapter}.in.ipynb"), self._executed(chapter)
-        nbformat.write(source, given)
-        work = functools.partial(_kernel.execute, given, executed, dict(self.parameters))
-        log = self.scratch / f"{chapter}.log"
-        return _processes.Job(chapter, work, folder, log, self.environment)
+    def _build_font_cache(self) -> None:
+        # If this is slow, matplotlib says so on stderr, which would fail a chapter's cell.
+        command = [sys.executable, "-c", "import matplotlib.font_manager"]
+        _processes.run_command(command, self.scratch, self.environment, self.timeout_seconds)
 
-    def _keep(self, job: _processes.Job, source: NotebookNode, seconds: float) -> Run:
-        if not self._executed(job.name).exists():
-            raise _chapter.crash(job.name, source, job.output())
-        executed = nbformat.read(self._executed(job.name), as_version=4)
-        outputs = _chapter.checked_outputs(job.name, source, executed)
-        kept = {"key": self._key(source), "seconds": seconds, "outputs": outputs}
-        write_json(self._cache(job.name), kept)
-        # Read back, so that a fresh run and a recalled one give the same bytes.
-        run = self.recall(job.name, source)
+    def _run(self, chapter: str, source: NotebookNode) -> Run:
+        start = time.monotonic()
+        try:
+            cells = self._run_papermill(chapter, source)
+        except _StartError:
+            # Another process can take a port between its choice and the kernel's start.
+            cells = self._run_papermill(chapter, source)
+        cached = {
+            "key": self._cache_key(source),
+            "seconds": time.monotonic() - start,
+            "outputs": _chapter.checked_outputs(chapter, source, cells),
+        }
+        write_json(self._cache_file(chapter), cached)
+        # Read back, so that a fresh run and a cached one give the same bytes.
+        run = self.cached_run(chapter, source)
         assert run is not None
         return run
 
-    def _executed(self, chapter: str) -> Path:
-        return self.scratch / "runs" / f"{chapter}.out.ipynb"
+    def _run_papermill(self, chapter: str, source: NotebookNode) -> list[NotebookNode]:
+        """Return the code cells with their outputs, up to the first that raised."""
+        deadline = time.monotonic() + self.timeout_seconds
+        started: list[NotebookNode] = []
 
-    def _cache(self, chapter: str) -> Path:
-        return self.home / "runs" / "{profile}-{seed}".format(**self.parameters) / f"{chapter}.json"
+        def note_start(cell: NotebookNode, cell_index: int) -> None:
+            started.extend(_chapter.code_cells([cell]))
 
-    def _key(self, source: NotebookNode) -> str:
-        code = [(c.source, _chapter.has_tag(c, "parameters")) for c in _chapter.code_cells(source)]
-        inputs = json.dumps([self.digest, dict(self.parameters), code])
+        def seconds_left(cell: NotebookNode) -> int:
+            return max(1, math.ceil(deadline - time.monotonic()))
+
+        with self._kernel(chapter) as kernel:
+            try:
+                papermill.execute_notebook(
+                    source,
+                    output_path=None,
+                    parameters=self.parameters,
+                    kernel_name=kernel.kernel_name,
+                    language="python",
+                    progress_bar=False,
+                    start_timeout=300,
+                    execution_timeout=self.timeout_seconds,
+                    # papermill hands these on to nbclient.
+                    km=kernel,
+                    iopub_timeout=300,
+                    on_cell_start=note_start,
+                    timeout_func=seconds_left,
+                )
+            except papermill.PapermillExecutionError:
+                pass  # The error is among the cell's outputs, which the caller checks.
+            except Exception as error:
+                if not started:
+                    log = self._log_file(chapter).read_text(encoding="utf-8", errors="replace")
+                    raise _StartError(f"{chapter} did not start: {error}\n{log}".strip()) from error
+                place = _chapter.describe_code_cell(chapter, source, len(started) - 1)
+                if time.monotonic() >= deadline:
+                    limit = self.timeout_seconds
+                    raise BuildError(f"{place} was stopped after {limit} seconds.") from error
+                raise BuildError(f"{place} did not finish: {error}") from error
+        return started
+
+    @contextlib.contextmanager
+    def _kernel(self, chapter: str) -> Iterator[KernelManager]:
+        """Start a kernel in an empty folder, and afterwards kill it and all that it started."""
+        folder = self.scratch / "runs" / chapter
+        folder.mkdir(parents=True, exist_ok=True)
+        manager = _KernelManager(
+            # With no folder to search, Jupyter finds only the kernel of this interpreter.
+            kernel_spec_manager=KernelSpecManager(kernel_dirs=[]),
+            kernel_name="python3",
+            # papermill notices a dead kernel only through an asynchronous client.
+            client_class="jupyter_client.AsyncKernelClient",
+            connection_file=str(self.scratch / f"{chapter}.connection.json"),
+        )
+        # The callbacks run in reverse order.
+        with contextlib.ExitStack() as cleanup:
+            # Jupyter opens an event loop for each thread, and never closes it.
+            cleanup.callback(ensure_event_loop().close)
+            with self._log_file(chapter).open("wb") as log:
+                manager.start_kernel(
+                    extra_arguments=["--HistoryManager.enabled=False"],
+                    cwd=str(folder),
+                    env=self.environment,
+                    stdout=log,
+                    stderr=log,
+                )
+            cleanup.callback(manager.close)
+            pid = manager.pid
+            self._kernel_pids.add(pid)
+            cleanup.callback(self._kernel_pids.remove, pid)
+            cleanup.enter_context(_processes.group_killed_on_exit(pid))
+            cleanup.callback(_processes.kill_tree, pid)
+            yield manager
+
+    def _log_file(self, chapter: str) -> Path:
+        return self.scratch / f"{chapter}.log"
+
+    def _cache_file(self, chapter: str) -> Path:
+        setting = f"{self.parameters['profile']}-{self.parameters['seed']}"
+        return self.cache / "runs" / setting / f"{chapter}.json"
+
+    def _cache_key(self, source: NotebookNode) -> str:
+        cells = _chapter.code_cells(source.cells)
+        code = [(cell.source, _chapter.has_tag(cell, "parameters")) for cell in cells]
+        inputs = json.dumps([self._digest, self.parameters, code])
         return hashlib.sha256(inputs.encode()).hexdigest()

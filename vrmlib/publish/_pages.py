@@ -37,12 +37,12 @@ def page_not_run(source: NotebookNode) -> NotebookNode:
 
 def labels_not_run(source: NotebookNode) -> list[str]:
     """Return patterns for the link targets that only a run of this chapter could define."""
-    code = "\n".join(cell.source for cell in code_cells(source))
+    code = "\n".join(cell.source for cell in code_cells(source.cells))
     named = re.findall(r":name: ([\w-]+)", code) + re.findall(r"\(([\w-]+)\)=\s", code)
     return ["fig-.*", "table-.*", *(["eq-.*"] if r"\tag{" in code else []), *named]
 
 
-def download(notebook: NotebookNode, repository_url: str, revision: str) -> NotebookNode:
+def for_download(notebook: NotebookNode, repository_url: str, revision: str) -> NotebookNode:
     """Return the notebook for readers. Given a repository, it installs vrmlib if need be."""
     cells = copy.deepcopy(notebook.cells)
     for cell in cells:

@@ -1,164 +1,134 @@
-"""Runs child processes side by side, and leaves none behind when a build stops."""
+"""Starts the build's child processes, and leaves none behind when the build stops."""
 
 import contextlib
-import multiprocessing
 import os
 import re
 import signal
+import subprocess
 import sys
-import time
-from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
-from dataclasses import dataclass
-from multiprocessing.process import BaseProcess
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
-from types import ModuleType
-from typing import Any
-from unittest import mock
+from types import FrameType
 
 import psutil
 
-from vrmlib.publish._errors import BuildError
-
-TIMEOUT_SECONDS = 3600
-_POLL_SECONDS = 0.05
-
-# Importing these takes longer than most chapters compute, so one process does it and jobs are
-# forks of that. Only on Linux are the system's own libraries safe to fork.
-_SHARED_IMPORTS = ["vrmlib.notebook", "vrmlib.publish._kernel", "ipykernel.kernelapp", "numba"]
-_FORKS = sys.platform == "linux"
-_JOBS: Any = multiprocessing.get_context("forkserver" if _FORKS else "spawn")
-Child: Any = multiprocessing.get_context("fork" if _FORKS else "spawn").Process  # type: ignore[attr-defined]
-
-
-@dataclass(frozen=True)
-class Job:
-    """A call, the folder that it runs in and the file that takes all it prints.
-
-    The shared imports see the environment of this process's first job.
-    """
-
-    name: str
-    work: Callable[[], object]
-    folder: Path
-    log: Path
-    environment: Mapping[str, str]
-
-    def process(self) -> BaseProcess:
-        self.log.write_bytes(b"")
-        return _JOBS.Process(target=self._run)
-
-    def _run(self) -> None:
-        os.chdir(self.folder)
-        os.environ.clear()
-        os.environ.update(self.environment)
-        with self.log.open("ab") as log:
-            os.dup2(log.fileno(), 1)
-            os.dup2(log.fileno(), 2)
-        self.work()
-
-    def output(self) -> str:
-        return without_colour(self.log.read_text(encoding="utf-8", errors="replace"))
+# Sums depend on the number of threads, and chapters already run side by side.
+_THREAD_VARIABLES = (
+    "MKL_NUM_THREADS",
+    "NUMBA_NUM_THREADS",
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+)
+# Ctrl-C, kill, and a closed terminal. Windows lacks the last.
+_STOP_SIGNALS = [
+    getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)
+]
 
 
-@contextlib.contextmanager
-def _starting_in(environment: Mapping[str, str]) -> Iterator[None]:
-    # multiprocessing would hand on this process's variables, and run its main script again.
-    main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
-    try:
-        with mock.patch.dict(os.environ, environment, clear=True):
-            yield
-    finally:
-        sys.modules["__main__"] = main
+def child_environment(cache: Path) -> dict[str, str]:
+    """Return variables that keep a process to one thread, this Python's modules and ``cache``."""
+    inherited = {name: value for name, value in os.environ.items() if name != "MATPLOTLIBRC"}
+    return {
+        **inherited,
+        **dict.fromkeys(_THREAD_VARIABLES, "1"),
+        "IPYTHONDIR": str(cache / "ipython"),
+        # With any other backend, plt.show() silently drops its figure.
+        "MPLBACKEND": "module://matplotlib_inline.backend_inline",
+        "MPLCONFIGDIR": str(cache / "matplotlib"),
+        "NUMBA_CACHE_DIR": str(cache / "numba"),
+        "PYDEVD_DISABLE_FILE_VALIDATION": "1",  # or ipykernel's debugger warns when imported
+        "PYTHONHASHSEED": "0",
+        "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)),
+        "PYTHONSAFEPATH": "1",
+        "PYTHONUTF8": "1",
+        "VRMLIB_VECTOR_FIGURES": "1",
+    }
 
 
-def _await_shared_imports(environment: Mapping[str, str]) -> None:
-    if not _FORKS:
-        return
-    from multiprocessing import forkserver
+def run_command(
+    command: Sequence[str], folder: Path, environment: Mapping[str, str], timeout: float
+) -> tuple[int, str]:
+    """Return a command's exit status and all that it printed, or raise ``TimeoutExpired``."""
+    with subprocess.Popen(
+        command,
+        cwd=folder,
+        env=environment,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+        errors="replace",
+    ) as process:
+        try:
+            output, _ = process.communicate(timeout=timeout)
+        except BaseException:
+            with signals_deferred():
+                if process.poll() is None:
+                    kill_tree(process.pid)
+                process.wait()
+            raise
+    return process.returncode, strip_colour(output)
 
-    forkserver.set_forkserver_preload(_SHARED_IMPORTS)
-    with _starting_in(environment):
-        # Ctrl-C is this process's to handle. A child keeps an ignored signal ignored.
-        with _handled(signal.SIGINT, signal.SIG_IGN):
-            forkserver.ensure_running()
-        idle = _JOBS.Process()
-        idle.start()
-    idle.join()
 
-
-def without_colour(text: str) -> str:
+def strip_colour(text: str) -> str:
     """Remove a terminal's colour codes."""
     return re.sub(r"\x1b\[[0-9;]*m", "", text)
 
 
-def run_all(jobs: Iterable[Job], at_once: int) -> Generator[tuple[Job, int, float], None, None]:
-    """Yield each job, its exit status and its seconds as it ends. Closing kills what is left."""
-    waiting = deque(jobs)
-    running: dict[BaseProcess, tuple[Job, float]] = {}
-    if waiting:
-        _await_shared_imports(waiting[0].environment)
+def kill_tree(pid: int) -> None:
+    """Kill a process and all its descendants."""
     try:
-        while waiting or running:
-            while waiting and len(running) < at_once:
-                job = waiting.popleft()
-                with uninterrupted(), _starting_in(job.environment):
-                    process = job.process()
-                    process.start()
-                    running[process] = job, time.monotonic()
-            time.sleep(_POLL_SECONDS)
-            for process, (job, started) in list(running.items()):
-                seconds = time.monotonic() - started
-                if process.exitcode is not None:
-                    del running[process]
-                    yield job, process.exitcode, seconds
-                elif seconds > TIMEOUT_SECONDS:
-                    raise BuildError(f"{job.name} was stopped after {TIMEOUT_SECONDS} seconds.")
-    finally:
-        with uninterrupted():
-            for process in running:
-                kill_tree(process)
-
-
-def run(job: Job) -> int:
-    """Run one job and return its exit status."""
-    [(_, status, _)] = run_all([job], at_once=1)
-    return status
-
-
-def kill_tree(process: BaseProcess) -> None:
-    """End a process and all that it started."""
-    with contextlib.suppress(psutil.NoSuchProcess):
-        for child in psutil.Process(process.pid).children(recursive=True):
-            with contextlib.suppress(psutil.NoSuchProcess):
-                child.kill()
-    process.kill()
-    process.join()
+        root = psutil.Process(pid)
+        tree = [root, *root.children(recursive=True)]
+    except psutil.NoSuchProcess:
+        return
+    for process in tree:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            process.kill()
 
 
 @contextlib.contextmanager
-def _handled(number: signal.Signals, handler: Any) -> Iterator[None]:
-    previous = signal.signal(number, handler)
-    try:
+def group_killed_on_exit(leader: int) -> Iterator[None]:
+    """Kill a process group when the block ends, or when this process is killed.
+
+    This reaches the workers of a kernel that has died, which `kill_tree` cannot find.
+    """
+    if sys.platform == "win32":
         yield
-    finally:
-        signal.signal(number, previous)
+        return
+    # The shell waits for its pipe to close, which happens even after SIGKILL.
+    watchdog = ["/bin/sh", "-c", f"read line; kill -s KILL -- -{leader}"]
+    with subprocess.Popen(
+        watchdog, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL, start_new_session=True
+    ):
+        yield
 
 
-def stoppable() -> contextlib.AbstractContextManager[None]:
-    """Make SIGTERM unwind the stack as Ctrl-C does."""
-    return _handled(signal.SIGTERM, signal.default_int_handler)
+def signals_as_interrupts() -> contextlib.AbstractContextManager[None]:
+    """Make SIGTERM and SIGHUP raise KeyboardInterrupt, so that the clean-up runs."""
+    return _handling_stop_signals(signal.default_int_handler)
 
 
 @contextlib.contextmanager
-def uninterrupted() -> Iterator[None]:
-    """Hold Ctrl-C and SIGTERM back until the block ends."""
+def signals_deferred() -> Iterator[None]:
+    """Hold back Ctrl-C, SIGTERM and SIGHUP until the block ends."""
     received: list[int] = []
-
-    def note(number: int, frame: Any) -> None:
-        received.append(number)
-
-    with _handled(signal.SIGINT, note), _handled(signal.SIGTERM, note):
+    with _handling_stop_signals(lambda number, frame: received.append(number)):
         yield
     if received:
         signal.raise_signal(received[0])
+
+
+@contextlib.contextmanager
+def _handling_stop_signals(handler: Callable[[int, FrameType | None], object]) -> Iterator[None]:
+    previous = {}
+    try:
+        for number in _STOP_SIGNALS:
+            # A build under nohup must outlive its terminal.
+            if signal.getsignal(number) != signal.SIG_IGN:
+                previous[number] = signal.signal(number, handler)
+        yield
+    finally:
+        for number, old_handler in previous.items():
+            signal.signal(number, old_handler)

@@ -1,16 +1,20 @@
 """Runs Jupyter Book on the staged pages, and TeX on what it writes. A warning is an error."""
 
-import gc
 import re
 import shutil
 import subprocess
-from collections.abc import Mapping
-from functools import partial
+import sys
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from vrmlib.publish._errors import BuildError
-from vrmlib.publish._processes import Job, run
+from vrmlib.publish._processes import run_command
 
+_TIMEOUT_SECONDS = 3600
+# Sphinx keeps nearly all that it allocates, so frequent garbage collections only cost time.
+_JUPYTER_BOOK = (
+    "import gc; gc.set_threshold(200_000); from jupyter_book.cli.main import main; main()"
+)
 _TEX_FILES = ("fncychap.sty", "tabulary.sty", "unicode-math.sty")
 _TEX_PACKAGES = (
     "latexmk texlive-xetex texlive-latex-extra texlive-fonts-recommended fonts-freefont-otf"
@@ -43,11 +47,10 @@ def pdf(source: Path, environment: Mapping[str, str], *, is_whole: bool = True) 
     """Return the PDF file. Unless ``is_whole``, links may point to figures that are missing."""
     folder = _sphinx("latex", source, environment)
     command = ["latexmk", "-xelatex", "-interaction=nonstopmode", "-halt-on-error", "book.tex"]
-    work = partial(subprocess.check_call, command, stdin=subprocess.DEVNULL)
-    job = Job("TeX", work, folder, folder / "latexmk.log", {**environment, **_LONG_LINES})
-    if run(job):
-        error = _TEX_ERROR.search(job.output())
-        raise BuildError(f"TeX failed:\n{error.group() if error else job.output()[-2000:]}")
+    status, output = _run("TeX", command, folder, {**environment, **_LONG_LINES})
+    if status != 0:
+        error = _TEX_ERROR.search(output)
+        raise BuildError(f"TeX failed:\n{error.group() if error else output[-2000:]}")
     log = (folder / "book.log").read_text(encoding="utf-8", errors="replace")
     if is_whole and (faults := dict.fromkeys(_TEX_FAULT.findall(log))):
         raise BuildError("The PDF would have gaps:\n" + "\n".join(faults))
@@ -56,21 +59,22 @@ def pdf(source: Path, environment: Mapping[str, str], *, is_whole: bool = True) 
 
 def _sphinx(builder: str, source: Path, environment: Mapping[str, str]) -> Path:
     parent = source.parent
-    arguments = ["build", str(source), "--path-output", str(parent), "--builder", builder]
-    work = partial(_jupyter_book, [*arguments, "-q", "-W", "-n", "--keep-going"])
-    job = Job("Jupyter Book", work, parent, parent / f"{builder}.log", environment)
-    if run(job):
+    command = [sys.executable, "-c", _JUPYTER_BOOK, "build", str(source), "--builder", builder]
+    command += ["--path-output", str(parent), "-q", "-W", "-n", "--keep-going"]
+    status, output = _run("Jupyter Book", command, parent, environment)
+    if status != 0:
         # What Jupyter Book prints up to the output path, and in its closing box, is not news.
-        messages = re.sub(r"(?s)\A.*?Output Path: [^\n]*\n|\n={20,}\n.*", "", job.output())
+        messages = re.sub(r"(?s)\A.*?Output Path: [^\n]*\n|\n={20,}\n.*", "", output)
         # Its line numbers in a notebook are those of the staged copy.
         readable = re.sub(r"\.ipynb:\d*:", ".ipynb:", messages.replace(str(source), "book")).strip()
         raise BuildError(f"The pages have faults (a warning counts as one):\n{readable}")
     return parent / "_build" / builder
 
 
-def _jupyter_book(arguments: list[str]) -> None:
-    from jupyter_book.cli.main import main
-
-    # Sphinx keeps nearly all that it allocates, so frequent collections only cost time.
-    gc.set_threshold(200_000)
-    main(arguments)
+def _run(
+    name: str, command: Sequence[str], folder: Path, environment: Mapping[str, str]
+) -> tuple[int, str]:
+    try:
+        return run_command(command, folder, environment, _TIMEOUT_SECONDS)
+    except subprocess.TimeoutExpired as error:
+        raise BuildError(f"{name} was stopped after {_TIMEOUT_SECONDS} seconds.") from error
