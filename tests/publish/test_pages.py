@@ -42,17 +42,11 @@ def test_formatting_collapses_hidden_cells_and_no_others(tmp_path):
     ]
 
 
-@pytest.mark.parametrize(
-    ("code", "needs_data"),
-    [
-        ("from vrmlib.experiments import inequalities", False),
-        ('data = load_dataset("heart")', True),
-        ("from vrmlib.experiments import (\n    inequalities,\n    when_vrm_helps,\n)", True),
-        ("from vrmlib.experiments.when_vrm_helps import run_study", True),
-    ],
-)
-def test_colab_gets_data_packages_only_for_a_chapter_that_loads_data(code, needs_data):
-    notebook = new_notebook(cells=[new_markdown_cell("# Title"), new_code_cell(code)])
+@pytest.mark.parametrize("needs_data", [False, True])
+def test_colab_gets_data_packages_only_if_the_chapter_declares_them(needs_data):
+    notebook = new_notebook(cells=[new_markdown_cell("# Title")])
+    if needs_data:
+        notebook.metadata["vrmlib"] = {"needs_data_packages": True}
     install = for_download(notebook, "https://example.org/book", "abc").cells[1].source
     assert '"vrmlib @ git+https://example.org/book@abc"' in install
     assert ("--no-deps" in install, "river" in install) == (needs_data, needs_data)

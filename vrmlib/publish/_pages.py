@@ -10,8 +10,8 @@ from pathlib import Path
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
+from vrmlib.datasets import list_datasets
 from vrmlib.publish._chapter import HIDDEN, code_cells, has_tag
-from vrmlib.publish._colab import install_cell
 
 FIGURES = "_figures"
 
@@ -20,6 +20,21 @@ _NOT_RUN = """\
 This build did not run this chapter, so its figures, tables and results are missing.
 `vrmlib build` with no chapter named runs them all.
 :::"""
+
+# The book extra is left out, because it would replace Colab's own kernel.
+_INSTALL = """\
+from importlib.metadata import version
+from importlib.util import find_spec
+
+# Colab starts without vrmlib, and has already loaded packages that pip must not replace.
+if find_spec("vrmlib") is None:
+    loaded = filter(find_spec, ["matplotlib", "numpy", "pandas"])
+    keep = " ".join(f"{{name}}=={{version(name)}}" for name in loaded)
+    %pip install --quiet "vrmlib @ git+{url}@{revision}" {{keep}}"""
+
+_INSTALL_DATA = """
+    # Only the data files of these are read.
+    %pip install --quiet --no-deps {packages}"""
 
 
 def page(notebook: NotebookNode, source_folder: Path) -> NotebookNode:
@@ -52,8 +67,17 @@ def for_download(notebook: NotebookNode, repository_url: str, revision: str) -> 
         for output in cell.get("outputs", []):
             output.get("metadata", {}).get("vrmlib", {}).pop("files", None)
     if repository_url:
-        cells.insert(1, new_code_cell(install_cell(notebook, repository_url, revision)))
+        cells.insert(1, new_code_cell(_install_code(notebook, repository_url, revision)))
     return _with_cells(notebook, cells)
+
+
+def _install_code(notebook: NotebookNode, url: str, revision: str) -> str:
+    code = _INSTALL.format(url=url, revision=revision)
+    if notebook.metadata.get("vrmlib", {}).get("needs_data_packages"):
+        # All of them, since the reader may choose another data set in the parameters.
+        packages = sorted(set(list_datasets(texts=True)["package"]) - {"scikit-learn"})
+        code += _INSTALL_DATA.format(packages=" ".join(packages))
+    return code
 
 
 def _with_cells(notebook: NotebookNode, cells: list[NotebookNode]) -> NotebookNode:
