@@ -12,16 +12,16 @@ def check_vicinity(vicinity: Any) -> None:
         )
 
 
-def refitted_vicinity(vicinity: Any, *args: Any) -> Any:
+def refitted_vicinity(vicinity: Any, X: Any, y: Any, has_classes: bool, models: Any = ()) -> Any:
     check_vicinity(vicinity)
-    return vicinity._fit_for_models(*args)
+    return vicinity._fit_for_models(X, y, has_classes, models)
 
 
-def fixed_kernel(vicinity: Any, *args: Any) -> Any:
+def fixed_kernel(vicinity: Any, X: Any, y: Any, has_classes: bool, models: Any = ()) -> Any:
     check_vicinity(vicinity)
-    return vicinity._fit_fixed_kernel(*args)
+    return vicinity._fit_fixed_kernel(X, y, has_classes, models)
 
 
-def fitted_vicinity(vicinity: Any, *args: Any) -> Any:
+def fitted_vicinity(vicinity: Any, X: Any, y: Any, has_classes: bool, models: Any = ()) -> Any:
     check_vicinity(vicinity)
-    return vicinity._ensure_fitted(*args)
+    return vicinity._ensure_fitted(X, y, has_classes, models)
