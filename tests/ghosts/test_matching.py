@@ -12,7 +12,8 @@ from scipy.optimize import linear_sum_assignment
 from scipy.sparse import csr_array
 from scipy.spatial.distance import cdist
 
-from vrmlib.ghosts import _auction, _bidding, _matching, match
+from vrmlib.ghosts import _auction, _matching, match
+from vrmlib.ghosts._auction import bid
 
 
 def least_cost(points, ghosts):
@@ -165,7 +166,7 @@ def test_compiled_code_hands_control_back_within_a_round(monkeypatch):
     still_waiting = []
 
     def interrupted_bid(*arguments):
-        still_waiting.append(_bidding.bid(*arguments)[0])
+        still_waiting.append(bid(*arguments)[0])
         raise KeyboardInterrupt
 
     monkeypatch.setattr(_auction, "bid", interrupted_bid)
@@ -176,7 +177,7 @@ def test_compiled_code_hands_control_back_within_a_round(monkeypatch):
 
 def test_a_wrong_result_is_caught(monkeypatch):
     def careless_bid(tree, lots, lists, point_of, waiting, step, length):
-        return _bidding.bid(tree, lots, lists, point_of, waiting, 0.1, length)
+        return bid(tree, lots, lists, point_of, waiting, 0.1, length)
 
     monkeypatch.setattr(_auction, "bid", careless_bid)
     with pytest.raises(RuntimeError, match="proof of optimality"):

@@ -132,8 +132,10 @@ def cover_events(
         check_column_order(Z=Z, Z_ghost=Z_ghost, centers=centers)
         chosen = as_points_like("centers", centers, points)
     partners = n_points + match(points, ghosts).permutation
-    covered, together = np.zeros(len(pooled), dtype=bool), np.zeros(n_points, dtype=bool)
-    center_ranks, n_at_once = _ranks(chosen, points), max(1, _BLOCK_CELLS // len(ranks))
+    covered = np.zeros(len(pooled), dtype=bool)
+    together = np.zeros(n_points, dtype=bool)
+    center_ranks = _ranks(chosen, points)
+    n_at_once = max(1, _BLOCK_CELLS // len(ranks))
     for start in range(0, len(chosen), n_at_once):
         inside = cdist(center_ranks[start : start + n_at_once], ranks) / n_points <= radius
         covered |= inside.any(axis=0)
@@ -143,7 +145,8 @@ def cover_events(
             f"The balls leave {np.sum(~covered)} points uncovered. Add centers or raise the radius."
         )
     largest = float(_rank_distance(ranks[:n_points], ranks[partners], n_points).max())
-    return CoverEvents(bool(together.all()), not together.all(), largest, ~together, chosen)
+    e1 = bool(together.all())
+    return CoverEvents(e1, e2=not e1, largest_distance=largest, split=~together, centers=chosen)
 
 
 def _true_cdf(points: FloatArray, cdf: Callable[[FloatArray], ArrayLike]) -> FloatArray:

@@ -16,7 +16,8 @@ _MAX_POINTS = 2_000_000
 _DENSE_POINTS = 1000
 # With hundreds of dimensions, computing each distance just once wins for a little longer.
 # The cap keeps short the time for which scipy cannot be interrupted.
-_DENSE_POINTS_PER_DIMENSION, _DENSE_POINTS_AT_MOST = 4, 2000
+_DENSE_POINTS_PER_DIMENSION = 4
+_DENSE_POINTS_AT_MOST = 2000
 # Pairs this much shorter than the longest lose digits to it, and are matched again on their own.
 _SHORT_PAIR = 2.0**-16
 # Coordinates are scaled up to this power of two: squares stay finite, and small gaps survive.
@@ -109,9 +110,13 @@ def _optimal_permutation(points: FloatArray, ghosts: FloatArray) -> IntArray:
         return permutation
     points, ghosts = points[:, varies], ghosts[:, varies]
     # By the triangle inequality, some optimal matching keeps every coincident pair.
-    point_label, ghost_label = np.split(distinct_rows(np.concatenate([points, ghosts]))[1], 2)
+    _, labels = distinct_rows(np.concatenate([points, ghosts]))
+    point_label, ghost_label = np.split(labels, 2)
     _, paired_points, paired_ghosts = np.intersect1d(
-        _number_repeats(point_label), _number_repeats(ghost_label), True, return_indices=True
+        _number_repeats(point_label),
+        _number_repeats(ghost_label),
+        assume_unique=True,
+        return_indices=True,
     )
     permutation[paired_points] = paired_ghosts
     rest = np.delete(np.arange(len(points)), paired_points)
@@ -136,7 +141,8 @@ def _match_at_every_scale(points: FloatArray, ghosts: FloatArray) -> IntArray:
     active = np.arange(len(points))
     while len(active) > 1:
         pairs = np.stack([points[active], ghosts[permutation[active]]])
-        left, right = np.ldexp(pairs, _TOP_EXPONENT - np.frexp(np.abs(pairs).max())[1])
+        _, exponent = np.frexp(np.abs(pairs).max())
+        left, right = np.ldexp(pairs, _TOP_EXPONENT - exponent)
         solution = _solve(left, right)
         permutation[active] = permutation[active[solution]]
         before = np.linalg.norm(left - right, axis=1)
