@@ -102,6 +102,7 @@ class Stumps(ClassifierClass):
 
     def _count(self, n_points: int) -> int:
         cuts = 2 * int(self.n_features) * (n_points - 1) + 2
+        # The smaller of cuts and 2**n_points, without forming a huge power.
         return min(cuts, 2 ** min(n_points, cuts.bit_length()))
 
     def _log_cover(self, radius: float) -> float:
@@ -126,7 +127,8 @@ def _weight_below(x: FloatArray, weights: FloatArray) -> FloatArray:
     """Return the weight to the left of each cut. No cut falls between tied points."""
     order = np.argsort(x, kind="stable")
     is_last_of_tie = np.r_[x[order][1:] != x[order][:-1], True]
-    return np.pad(weights[:, order].cumsum(axis=1)[:, is_last_of_tie], ((0, 0), (1, 0)))
+    running_total = weights[:, order].cumsum(axis=1)
+    return np.pad(running_total[:, is_last_of_tie], ((0, 0), (1, 0)))
 
 
 def _log_chain_cover(radius: float) -> float:

@@ -57,7 +57,9 @@ class ClassifierClass(ABC):
 
     def log_covering_bound(self, radius: float) -> float:
         """Bound the logarithm of the covering number, in the L1 distance of any distribution."""
-        return self._log_cover(radius) if check_positive("radius", radius) < 1 else 0.0
+        if check_positive("radius", radius) >= 1:
+            return 0.0
+        return self._log_cover(radius)
 
     def loss_matrix(self, X: ArrayLike, y: ArrayLike | None = None) -> NDArray[np.int8]:
         """Return every distinct row of losses that the class has on these points.

@@ -95,22 +95,23 @@ def covering_number(losses: ArrayLike, radius: float, *, weights: ArrayLike | No
     Cover(lower=4, upper=4, centers=<4 ndarray>)
     """
     matrix = check_matrix("losses", losses)
-    reach = forgiving(check_non_negative("radius", radius), matrix)
+    reach = widen_for_rounding(check_non_negative("radius", radius), matrix)
     if weights is not None:
         matrix = matrix * _relative_masses(weights, matrix.shape[1])
     rows = distinct_rows(matrix)
     check_function_count(len(rows))
     balls = _balls(matrix[rows], reach)
-    lower, centers = _disjoint_balls(balls), _greedy_cover(balls, hardest_first=True)
+    lower = _disjoint_balls(balls)
+    centers = _greedy_cover(balls, hardest_first=True)
     if lower < len(centers):
         lower = max(lower, _fractional_packing(balls))
         centers = min(centers, _greedy_cover(balls, hardest_first=False), key=len)
     if lower < len(centers) and len(rows) <= _MAX_EXACT_FUNCTIONS:
-        lower, centers = _solve(balls, lower, centers)
+        lower, centers = _solve_set_cover(balls, lower, centers)
     return Cover(lower, len(centers), np.sort(rows[centers]))
 
 
-def forgiving(radius: float, values: NDArray[Any]) -> float:
+def widen_for_rounding(radius: float, values: NDArray[Any]) -> float:
     """Widen a radius by the rounding error of a distance between rows of ``values``."""
     largest = max(abs(float(values.min())), abs(float(values.max())))
     precision = float(np.finfo(values.dtype).eps) if values.dtype.kind == "f" else 0.0
@@ -137,7 +138,8 @@ def _balls(matrix: NDArray[Any], reach: float) -> _Balls:
 
 def _disjoint_balls(balls: _Balls) -> int:
     """Count functions no two of which can share a centre: each needs one of its own."""
-    taken, count = np.zeros(len(balls), dtype=bool), 0
+    taken = np.zeros(len(balls), dtype=bool)
+    count = 0
     for function in np.argsort(balls.sum(axis=1), kind="stable"):
         if not (taken & balls[function]).any():
             taken |= balls[function]
@@ -153,17 +155,25 @@ def _fractional_packing(balls: _Balls) -> int:
 
 def _greedy_cover(balls: _Balls, *, hardest_first: bool) -> IntArray:
     """Keep adding the ball that covers most, or most among those around the loneliest function."""
-    uncovered, gains, centers = np.ones(len(balls), dtype=bool), balls.sum(axis=1), []
+    uncovered = np.ones(len(balls), dtype=bool)
+    gains = balls.sum(axis=1)  # the uncovered functions in each ball
+    centers = []
     while uncovered.any():
-        allowed = balls[np.where(uncovered, gains, np.inf).argmin()] if hardest_first else True
-        centers.append((gains * allowed).argmax())
-        gains -= balls[balls[centers[-1]] & uncovered].sum(axis=0)
-        uncovered &= ~balls[centers[-1]]
+        if hardest_first:
+            loneliest = np.where(uncovered, gains, np.inf).argmin()
+            center = np.where(balls[loneliest], gains, 0).argmax()
+        else:
+            center = gains.argmax()
+        centers.append(center)
+        newly_covered = balls[center] & uncovered
+        gains -= balls[newly_covered].sum(axis=0)
+        uncovered &= ~newly_covered
     return _without_spare_centers(balls, centers)
 
 
 def _without_spare_centers(balls: _Balls, centers: list[np.intp]) -> IntArray:
-    times_covered, needed = balls[centers].sum(axis=0), []
+    times_covered = balls[centers].sum(axis=0)
+    needed = []
     for center in centers:
         if times_covered[balls[center]].min() > 1:
             times_covered -= balls[center]
@@ -172,7 +182,7 @@ def _without_spare_centers(balls: _Balls, centers: list[np.intp]) -> IntArray:
     return np.array(needed, dtype=np.intp)
 
 
-def _solve(balls: _Balls, lower: int, centers: IntArray) -> tuple[int, IntArray]:
+def _solve_set_cover(balls: _Balls, lower: int, centers: IntArray) -> tuple[int, IntArray]:
     """Tighten both sides of a bracket by integer programming."""
     ones = np.ones(len(balls))
     solution = milp(

@@ -19,7 +19,7 @@ from vrmlib._checks import (
     check_non_negative,
 )
 from vrmlib._results import Result
-from vrmlib.complexity._covering import Cover, covering_number, forgiving
+from vrmlib.complexity._covering import Cover, covering_number, widen_for_rounding
 from vrmlib.complexity._matrices import check_matrices, check_matrix, distinct_rows
 
 _MAX_PAIR_CELLS = 2**26
@@ -88,15 +88,17 @@ def uniform_entropy_number(
     """
     matrix = check_matrix("losses", losses)
     matrix = matrix[distinct_rows(matrix)][:, distinct_rows(matrix.T)]
-    n_points, domain_size = check_count("n_points", n_points), matrix.shape[1]
-    max_samples, rng = check_count("max_samples", max_samples), as_generator(random_state)
+    domain_size = matrix.shape[1]
+    n_points = check_count("n_points", n_points)
+    max_samples = check_count("max_samples", max_samples)
+    rng = as_generator(random_state)
     is_exhaustive = math.comb(domain_size + n_points - 1, n_points) <= max_samples
     covers: Iterator[Cover]
     if is_exhaustive:
         samples = combinations_with_replacement(range(domain_size), n_points)
         covers = (covering_number(matrix[:, sample], radius) for sample in samples)
     else:
-        covers = _climb(matrix, radius, n_points, max_samples, rng)
+        covers = _local_search(matrix, radius, n_points, max_samples, rng)
     lower = upper = 1
     for cover in covers:
         lower, upper = max(lower, cover.lower), max(upper, cover.upper)
@@ -105,7 +107,7 @@ def uniform_entropy_number(
     return EntropyNumber(lower, exact=is_exhaustive and lower == upper)
 
 
-def _climb(
+def _local_search(
     matrix: NDArray[Any], radius: float, n_points: int, n_steps: int, rng: np.random.Generator
 ) -> Iterator[Cover]:
     """Move some points of the sample at random, and keep the move unless the cover shrinks."""
@@ -171,7 +173,8 @@ def difference_entropy_number(
     1
     """
     values, smoothed = check_matrices(losses=losses, phi=phi)
-    n_pairs, (n_functions, domain_size) = check_count("n_pairs", n_pairs), values.shape
+    n_pairs = check_count("n_pairs", n_pairs)
+    n_functions, domain_size = values.shape
     if n_functions * domain_size**2 > _MAX_PAIR_CELLS:
         raise ValueError(
             f"Functions times pairs of points may be at most {_MAX_PAIR_CELLS:,}, got "
@@ -199,4 +202,4 @@ def check_domain(domain: ArrayLike | None, domain_size: int) -> FloatArray:
 
 def close_pairs(points: FloatArray, r: float) -> NDArray[np.bool_]:
     """Say which two points fit in one ball of radius ``r``, wherever its centre."""
-    return cdist(points, points) <= forgiving(2 * check_non_negative("r", r), points)
+    return cdist(points, points) <= widen_for_rounding(2 * check_non_negative("r", r), points)

@@ -50,7 +50,8 @@ class HalfPlanes(ClassifierClass):
             sides[:, order] = np.vstack([is_left, ~is_left])
             packed.update(map(bytes, np.packbits(sides, axis=1)))
         rows = np.frombuffer(b"".join(sorted(packed)), dtype=np.uint8).reshape(len(packed), -1)
-        return np.unpackbits(rows, axis=1).view(bool).take(place.ravel(), axis=1)
+        regions = np.unpackbits(rows, axis=1).view(bool)
+        return regions.take(place.ravel(), axis=1)
 
     def _heaviest_region(self, X: FloatArray, weights: FloatArray) -> FloatArray:
         points, place = np.unique(X, axis=0, return_inverse=True)
@@ -59,7 +60,8 @@ class HalfPlanes(ClassifierClass):
         best = np.maximum(merged.sum(axis=0), 0)
         for order, starts_left, stops in _turns(points):
             others = merged[order]
-            crossed = (others * np.where(starts_left, -1.0, 1.0)[:, None]).cumsum(axis=0)[stops]
+            gain_to_left = others * np.where(starts_left, -1.0, 1.0)[:, None]
+            crossed = gain_to_left.cumsum(axis=0)[stops]
             left = starts_left @ others + crossed.max(axis=0)
             right = ~starts_left @ others - crossed.min(axis=0)
             best = np.max([best, left, right], axis=0)
@@ -88,11 +90,15 @@ def _turns(points: FloatArray) -> Iterator[_Turn]:
     if np.abs(points).max() > np.finfo(float).max / 2:
         raise ValueError("The differences between rows of X overflow; scale X down.")
     whole = _as_whole_numbers(points)
-    for pivot in range(len(points) if len(points) > 1 else 0):
+    if len(points) == 1:
+        return
+    for pivot in range(len(points)):
         others = np.delete(np.arange(len(points)), pivot)
         # np.unique sorted the points by first coordinate, so the earlier ones lie to the left.
         starts_left = others < pivot
-        across, up = ((points[others] - points[pivot]) * np.where(starts_left, -1, 1)[:, None]).T
+        offsets = points[others] - points[pivot]
+        offsets[starts_left] *= -1
+        across, up = offsets.T
         angles = np.arctan2(up, across)
         by_angle = np.argsort(angles)
         order = others[by_angle]

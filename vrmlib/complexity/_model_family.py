@@ -8,8 +8,9 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.model_selection import ParameterGrid
 from sklearn.utils.validation import check_is_fitted
 
-from vrmlib._checks import FloatArray, Seed, as_generator
+from vrmlib._checks import FloatArray, Loss, Seed, as_generator
 from vrmlib.risk import point_losses, vicinal_risks
+from vrmlib.vicinities import Vicinity
 
 
 class ModelFamily:
@@ -51,7 +52,7 @@ class ModelFamily:
     @classmethod
     def from_grid(
         cls,
-        estimator: Any,
+        estimator: BaseEstimator,
         param_grid: Mapping[str, Any] | Sequence[Mapping[str, Any]],
         X: Any,
         y: Any,
@@ -66,7 +67,7 @@ class ModelFamily:
     def __repr__(self) -> str:
         return f"ModelFamily(<{len(self)} fitted models>)"
 
-    def loss_matrix(self, X: Any, y: Any, *, loss: Any = "zero_one") -> FloatArray:
+    def loss_matrix(self, X: Any, y: Any, *, loss: Loss = "zero_one") -> FloatArray:
         """Return the loss of each model (rows) at each point (columns)."""
         return np.array([point_losses(model, X, y, loss=loss) for model in self.models], float)
 
@@ -74,9 +75,9 @@ class ModelFamily:
         self,
         X: Any,
         y: Any,
-        vicinity: Any,
+        vicinity: Vicinity,
         *,
-        loss: Any = "zero_one",
+        loss: Loss = "zero_one",
         n_draws: int = 256,
         random_state: Seed = None,
     ) -> FloatArray:

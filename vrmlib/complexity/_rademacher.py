@@ -79,9 +79,11 @@ def average_over_signs(
     supremum: Callable[[FloatArray], FloatArray], n_points: int, n_draws: int, random_state: Seed
 ) -> RademacherAverage:
     """Average ``supremum(signs) / n_points``, where each row of ``signs`` is one draw."""
-    n_draws, rng = check_count("n_draws", n_draws), as_generator(random_state)
-    is_exact = n_points < n_draws.bit_length()
-    total, step = 2**n_points if is_exact else n_draws, max(1, _BLOCK_CELLS // n_points)
+    n_draws = check_count("n_draws", n_draws)
+    rng = as_generator(random_state)
+    is_exact = n_points < n_draws.bit_length()  # 2**n_points <= n_draws
+    total = 2**n_points if is_exact else n_draws
+    step = max(1, _BLOCK_CELLS // n_points)
     if total > _MAX_DRAWS:
         raise ValueError(f"n_draws may be at most {_MAX_DRAWS:,}, got {n_draws:,}.")
     suprema = np.empty(total)
@@ -92,5 +94,10 @@ def average_over_signs(
         else:
             bits = rng.integers(2, size=(len(draws), n_points))
         suprema[draws] = supremum(2.0 * bits - 1) / n_points
-    spread = suprema.std(ddof=1) if total > 1 else np.nan
-    return RademacherAverage(float(suprema.mean()), 0.0 if is_exact else float(spread / total**0.5))
+    if is_exact:
+        stderr = 0.0
+    elif total == 1:
+        stderr = np.nan
+    else:
+        stderr = float(suprema.std(ddof=1) / total**0.5)
+    return RademacherAverage(float(suprema.mean()), stderr)
