@@ -198,7 +198,8 @@ def erm_covering_bound(
     0.051
     """
     n, width = check_count("n_samples", n_samples), range_width(loss_range)
-    confidence = (3 if observed else 1) * width * math.sqrt(_log_inverse(delta) / (2 * n))
+    factor = 3 if observed else 1
+    confidence = factor * width * math.sqrt(_log_inverse(delta) / (2 * n))
     if not callable(log_covering):
         raise TypeError("log_covering must be a function from a radius to a log covering number.")
     tried = (width * _RELATIVE_RADII if radii is None else np.ravel(radii)).tolist()

@@ -9,12 +9,11 @@ from sklearn.base import clone
 from vrmlib._checks import Loss, Seed, as_generator
 from vrmlib._input.rows import check_labelled_rows
 from vrmlib._input.task import predicts_classes
-from vrmlib._input.vicinity import fitted_vicinity
 from vrmlib._results import Result
-from vrmlib.bounds._omega import true_risks
+from vrmlib.bounds._omega import check_population
 from vrmlib.problems import TablePopulation, TwoGaussians
 from vrmlib.risk import point_losses, vicinal_risk
-from vrmlib.vicinities import Vicinity
+from vrmlib.vicinities import Vicinity, ensure_fitted
 
 
 @dataclass(frozen=True, repr=False)
@@ -108,9 +107,12 @@ def eta(
     -0.0811
     """
     rng = as_generator(random_state)
-    on_sample, on_new_rows = _on_training_rows(model, X, y, vicinity, loss, n_draws, rng)
-    risk, smoothed = true_risks([model], population, on_new_rows, loss, n_draws, rng)
-    return _from_risks(risk.item(), smoothed.item(), on_sample, stderr=0.0)
+    training_risk, for_new_rows = _on_training_rows(model, X, y, vicinity, loss, n_draws, rng)
+    check_population(population)
+    risk, smoothed = population.model_risks(
+        [model], for_new_rows, loss, n_draws=n_draws, random_state=rng
+    )
+    return _from_risks(risk.item(), smoothed.item(), training_risk, stderr=0.0)
 
 
 def estimate_eta(
@@ -160,20 +162,23 @@ def estimate_eta(
     True
     """
     X_test, y_test = check_labelled_rows(X_test, y_test)
-    if (n_test := len(y_test)) < 2:
+    n_test = len(y_test)
+    if n_test < 2:
         raise ValueError(f"Estimating eta needs at least 2 held-out rows, got {n_test}.")
     rng = as_generator(random_state)
-    on_sample, on_new_rows = _on_training_rows(model, X, y, vicinity, loss, n_draws, rng)
+    training_risk, for_new_rows = _on_training_rows(model, X, y, vicinity, loss, n_draws, rng)
     losses = point_losses(model, X_test, y_test, loss)
     phi = vicinal_risk(
-        model, X_test, y_test, on_new_rows, loss, n_draws=n_draws, random_state=rng
+        model, X_test, y_test, for_new_rows, loss, n_draws=n_draws, random_state=rng
     ).phi
-    # A mixed point has two parents, and one time in n_test they are the same row.
-    n_parents, correction = (2, n_test / (n_test - 1)) if vicinity.mixes_rows else (1, 1)
+    n_parents, correction = 1, 1.0
+    if vicinity.mixes_rows:
+        # A mixed point has two parents, and one time in n_test they are the same row.
+        n_parents, correction = 2, n_test / (n_test - 1)
     value = correction * float(np.mean(losses - phi))
     stderr = correction * float(np.std(losses - n_parents * phi, ddof=1) / np.sqrt(n_test))
     risk = float(losses.mean())
-    return _from_risks(risk, risk - value, on_sample, stderr)
+    return _from_risks(risk, risk - value, training_risk, stderr)
 
 
 def _on_training_rows(
@@ -181,10 +186,19 @@ def _on_training_rows(
 ) -> tuple[float, Vicinity]:
     """Return R_v f and the vicinity for new rows, which keeps its widths but not its partners."""
     X, y = check_labelled_rows(X, y)
-    fitted = fitted_vicinity(vicinity, X, y, predicts_classes(model), [model])
+    fitted = ensure_fitted(vicinity, X, y, predicts_classes(model), [model])
     risk = vicinal_risk(model, X, y, fitted, loss, n_draws=n_draws, random_state=rng).value
-    return risk, clone(fitted) if fitted.mixes_rows else fitted
+    for_new_rows = clone(fitted) if fitted.mixes_rows else fitted
+    return risk, for_new_rows
 
 
 def _from_risks(risk: float, smoothed: float, vicinal: float, stderr: float) -> Eta:
-    return Eta(risk - smoothed, risk - vicinal, smoothed - vicinal, stderr, risk, smoothed, vicinal)
+    return Eta(
+        value=risk - smoothed,
+        eta1=risk - vicinal,
+        eta2=smoothed - vicinal,
+        stderr=stderr,
+        risk=risk,
+        smoothed_risk=smoothed,
+        vicinal_risk=vicinal,
+    )

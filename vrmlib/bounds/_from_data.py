@@ -16,14 +16,13 @@ from vrmlib._checks import FloatArray, Loss, Seed, check_flag, check_probability
 from vrmlib._input.repeats import refuse_copies
 from vrmlib._input.rows import check_labelled_rows, row_keys
 from vrmlib._input.task import predicts_classes
-from vrmlib._input.vicinity import check_vicinity, fixed_kernel, refitted_vicinity
 from vrmlib.bounds._bound import Bound
 from vrmlib.bounds._capped_loss import CappedLoss, loss_for_risks
 from vrmlib.bounds._fixed_kernel import finite_class_bound
 from vrmlib.bounds._mixup import mixup_finite_class_bound, mixup_omega_confidence_bound
 from vrmlib.bounds._omega import Omega, check_pilot, describe_arguments, known_omega
 from vrmlib.complexity import ModelFamily
-from vrmlib.vicinities import Vicinity
+from vrmlib.vicinities import Vicinity, check_vicinity, fit_fixed_kernel, fit_for_models
 
 # The largest chance that a true Omega is refused.
 _REFUTATION_LEVEL = 1e-4
@@ -229,14 +228,14 @@ def _fit_vicinity(
                 "learns them from the bound's own rows. Give absolute widths (relative_to=None), "
                 "or pass other rows as pilot=(X_pilot, y_pilot)."
             )
-        return fixed_kernel(vicinity, X, y, has_classes, models)
+        return fit_fixed_kernel(vicinity, X, y, has_classes, models)
     X_pilot, y_pilot = check_pilot(pilot)
     if _shares_rows(X, y, X_pilot, y_pilot):
         raise ValueError(
             "pilot shares its rows with X, so the vicinity would be fitted on the bound's own "
             "rows. Split the data, and pass one part as pilot and the other as X."
         )
-    return refitted_vicinity(vicinity, X_pilot, y_pilot, has_classes, models)
+    return fit_for_models(vicinity, X_pilot, y_pilot, has_classes, models)
 
 
 def _refutes(excess: FloatArray, omega: float, width: float, mixes_own_rows: bool) -> bool:

@@ -51,9 +51,8 @@ def mixup_finite_class_bound(
     0.237
     """
     size = check_count("n_functions", n_functions)
-    terms, rest = _omega_terms(
-        _setting(n_samples, delta, loss_range), omega, empirical_omega, sampled
-    )
+    setting = _setting(n_samples, delta, loss_range)
+    terms, rest = _omega_terms(setting, omega, empirical_omega, sampled)
     spread = _with_draws(2 - 1 / rest.n_samples, sampled)
     terms["complexity"] = spread * (rest.deviation(size) - rest.deviation())
     return rest.bound("R4", terms | {"confidence": spread * rest.deviation()})
@@ -96,9 +95,8 @@ def mixup_rademacher_bound(
     >>> round(mixup_rademacher_bound(200, 0.05, omega=0.0).value, 3)
     0.278
     """
-    terms, rest = _omega_terms(
-        _setting(n_samples, delta, loss_range), omega, empirical_omega, False
-    )
+    setting = _setting(n_samples, delta, loss_range)
+    terms, rest = _omega_terms(setting, omega, empirical_omega, sampled=False)
     terms["complexity"] = 2 * check_non_negative("expected_rademacher", expected_rademacher)
     terms["diagonal"] = rest.width / rest.n_samples
     return rest.bound("R4, any class", terms | {"confidence": 2 * rest.deviation()})

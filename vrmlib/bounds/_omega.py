@@ -1,7 +1,6 @@
 """Omega: the most by which a vicinity understates the risk, over a class or over its cover."""
 
-import contextlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -15,20 +14,15 @@ from vrmlib._checks import (
     Loss,
     Seed,
     as_generator,
-    check_count,
     check_positive,
 )
 from vrmlib._input.rows import check_labelled_rows
 from vrmlib._input.task import predicts_classes
-from vrmlib._input.vicinity import check_vicinity, fixed_kernel, refitted_vicinity
 from vrmlib._results import Result
 from vrmlib.bounds._capped_loss import CappedLoss, loss_for_risks
 from vrmlib.complexity import ModelFamily, covering_number
 from vrmlib.problems import TablePopulation, TwoGaussians
-from vrmlib.risk import vicinal_risks
-from vrmlib.vicinities import Vicinity
-
-_POINTS_PER_DRAW = 1024
+from vrmlib.vicinities import Vicinity, check_vicinity, fit_fixed_kernel, fit_for_models
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -119,22 +113,31 @@ def omega(
     """
     family = models if isinstance(models, ModelFamily) else ModelFamily(models)
     seed = int(as_generator(random_state).integers(2**32))
-    clipped = loss if loss_range is None else loss_for_risks(CappedLoss.checked(loss, loss_range))
+    clipped = loss
+    if loss_range is not None:
+        clipped = loss_for_risks(CappedLoss.checked(loss, loss_range))
     arguments = describe_arguments(len(family), vicinity, pilot, loss, loss_range)
+    check_population(population)
     has_classes = predicts_classes(family.models[0])
     if pilot is not None:
-        vicinity = refitted_vicinity(vicinity, *check_pilot(pilot), has_classes, family.models)
+        vicinity = fit_for_models(vicinity, *check_pilot(pilot), has_classes, family.models)
     elif isinstance(population, TablePopulation) and _needs_no_pilot(vicinity):
-        vicinity = fixed_kernel(vicinity, population.X, population.y, has_classes, family.models)
-    risks, smoothed = true_risks(family.models, population, vicinity, clipped, n_draws, seed)
+        vicinity = fit_fixed_kernel(
+            vicinity, population.X, population.y, has_classes, family.models
+        )
+    risks, smoothed = population.model_risks(
+        family.models, vicinity, clipped, n_draws=n_draws, random_state=seed
+    )
     differences = risks - smoothed
     return Omega(float(differences.max()), differences, np.arange(len(differences)), arguments)
 
 
 def _needs_no_pilot(vicinity: Vicinity) -> bool:
     """Whether `vicinal_risk_bound` may go without one, so that both must move the same columns."""
-    check_vicinity(vicinity)
-    return not vicinity.learns_from_data or (vicinity.mixes_rows and not hasattr(vicinity, "task_"))
+    if not vicinity.learns_from_data:
+        return True
+    is_fitted = hasattr(vicinity, "task_")
+    return vicinity.mixes_rows and not is_fitted
 
 
 def check_pilot(pilot: Any) -> tuple[Any, Any]:
@@ -227,46 +230,10 @@ def omega_v(pair_losses: ArrayLike, differences: ArrayLike, *, xi: float) -> Ome
     return Omega(float(means[centers].max()), means, centers)
 
 
-def true_risks(
-    models: Sequence[Any],
-    population: Any,
-    vicinity: Vicinity,
-    loss: Loss,
-    n_draws: int,
-    random_state: Seed,
-) -> tuple[FloatArray, FloatArray]:
-    """Return Rf and R phi f of each model."""
-    check_vicinity(vicinity)
-    check_count("n_draws", n_draws)
-    if isinstance(population, TablePopulation):
-        X, y = population.X, population.y
-        phi = vicinal_risks(
-            models, X, y, vicinity, loss, n_draws=n_draws, random_state=random_state
-        )
-        risks = [population.risk(model, loss) for model in models]
-        return np.array(risks), np.array([each.value for each in phi])
-    if not isinstance(population, TwoGaussians):
+def check_population(population: object) -> None:
+    """Raise unless ``population`` is one whose true risks are known."""
+    if not isinstance(population, TablePopulation | TwoGaussians):
         raise TypeError(
             "population must be TablePopulation(X, y) or TwoGaussians(), "
             f"got {type(population).__name__}."
         )
-    if loss != "zero_one" or not all(map(_is_linear_in_signs, models)):
-        raise ValueError(
-            "On TwoGaussians the exact risk needs the 0-1 loss and a linear classifier fitted to "
-            "the labels -1 and 1. For others use TablePopulation(*problem.sample(n))."
-        )
-    coef = np.vstack([model.coef_ for model in models])
-    intercept = np.hstack([np.ravel(model.intercept_) for model in models])
-    exact = population.risk(coef, intercept)
-    # A vicinity with no closed form is refused here, and so is one with bad parameters, which
-    # sampling then reports.
-    with contextlib.suppress(ValueError):
-        return exact, population.smoothed_risk(coef, intercept, vicinity)
-    rng = as_generator(random_state)
-    table = TablePopulation(*population.sample(_POINTS_PER_DRAW * n_draws, rng))
-    on_table, smoothed = true_risks(models, table, vicinity, loss, 1, rng)
-    return exact, exact - (on_table - smoothed)
-
-
-def _is_linear_in_signs(model: Any) -> bool:
-    return hasattr(model, "coef_") and list(getattr(model, "classes_", [])) == [-1, 1]

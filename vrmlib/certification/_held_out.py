@@ -18,7 +18,6 @@ from vrmlib._checks import (
     check_probability,
 )
 from vrmlib._input.tables import as_table, row_width
-from vrmlib._input.vicinity import check_vicinity, fixed_kernel, refitted_vicinity
 from vrmlib.bounds import CappedLoss, betting_bound, held_out_bound
 from vrmlib.certification._certificate import Certificate, loss_claim, write_statement
 from vrmlib.certification._fitting import (
@@ -30,7 +29,7 @@ from vrmlib.certification._fitting import (
     select_rows,
 )
 from vrmlib.certification._split import HoldoutSplit, hold_out_all, holdout_split
-from vrmlib.vicinities import Vicinity
+from vrmlib.vicinities import Vicinity, check_vicinity, fit_fixed_kernel, fit_for_models
 
 _ERROR_RATE = CappedLoss("zero_one", (0.0, 1.0))
 # The largest chance that a true invariance is refused.
@@ -207,13 +206,13 @@ def _fit_invariance(
     """Return the transformation, which may learn nothing from the rows of the bound."""
     if len(split.fit_rows):
         X_fit, y_fit = select_rows(X, y, split.fit_rows)
-        return refitted_vicinity(invariance, X_fit, y_fit, is_classifier(model), [model])
+        return fit_for_models(invariance, X_fit, y_fit, is_classifier(model), [model])
     if invariance.learns_from_data:
         raise ValueError(
             f"The invariance {invariance!r} learns from data, and with prefit=True every row "
             "belongs to the bound. Give it absolute widths (relative_to=None)."
         )
-    return fixed_kernel(invariance, X, y, is_classifier(model), [])
+    return fit_fixed_kernel(invariance, X, y, is_classifier(model), [])
 
 
 def _mean_loss_over_draws(

@@ -12,7 +12,6 @@ from sklearn.utils import check_array, column_or_1d, indexable
 
 from vrmlib._checks import FloatArray, IntArray, Seed, as_generator, check_count
 from vrmlib._input.tables import as_table, column_names, numeric_columns, take_columns, write_block
-from vrmlib._input.vicinity import refitted_vicinity
 from vrmlib.bounds import robust_bound
 from vrmlib.certification._certificate import Certificate, FittedClassifier, write_statement
 from vrmlib.certification._fitting import (
@@ -24,7 +23,7 @@ from vrmlib.certification._fitting import (
     select_rows,
 )
 from vrmlib.certification._split import holdout_split, one_row_per_unit
-from vrmlib.vicinities import Gaussian
+from vrmlib.vicinities import Gaussian, fit_for_models
 
 
 def certify_robust(
@@ -156,7 +155,7 @@ def _check_dense_table(X: Any) -> None:
 
 def _columns_to_move(model: BaseEstimator, X: Any, y: NDArray[Any], columns: Any) -> IntArray:
     unfitted = Gaussian(1.0, relative_to=None, columns=columns)
-    noise = refitted_vicinity(unfitted, X, y, has_classes=True, models=[model])
+    noise = fit_for_models(unfitted, X, y, has_classes=True, models=[model])
     if noise.is_dirac:
         raise ValueError(
             "Every column is a binary feature or a category, so none would get noise. Name those "

@@ -1,9 +1,7 @@
 """Distributions whose true and vicinal risks are known exactly."""
 
-from vrmlib.problems._lookup_tables import LookupTables
-from vrmlib.problems._rounded_thresholds import RoundedThresholds
 from vrmlib.problems._table_population import TablePopulation
 from vrmlib.problems._two_gaussians import TwoGaussians
-from vrmlib.problems._whole_class import Trials
+from vrmlib.problems._whole_class import LookupTables, RoundedThresholds, Trials
 
 __all__ = ["LookupTables", "RoundedThresholds", "TablePopulation", "Trials", "TwoGaussians"]

@@ -1,11 +1,14 @@
 """A real table taken as the whole population, so that true risks are known."""
 
+from collections.abc import Sequence
 from typing import Any
 
-from vrmlib._checks import Loss, Seed, as_generator, check_count
+import numpy as np
+
+from vrmlib._checks import FloatArray, Loss, Seed, as_generator, check_count
 from vrmlib._input.rows import check_labelled_rows
 from vrmlib._input.tables import take_rows
-from vrmlib.risk import empirical_risk, vicinal_risk
+from vrmlib.risk import empirical_risk, vicinal_risk, vicinal_risks
 from vrmlib.vicinities import Vicinity
 
 
@@ -54,3 +57,22 @@ class TablePopulation:
         return vicinal_risk(
             model, self.X, self.y, vicinity, loss, n_draws=n_draws, random_state=random_state
         ).value
+
+    def model_risks(
+        self,
+        models: Sequence[Any],
+        vicinity: Vicinity,
+        loss: Loss = "zero_one",
+        *,
+        n_draws: int = 256,
+        random_state: Seed = None,
+    ) -> tuple[FloatArray, FloatArray]:
+        """Return each fitted model's true risk, and the true mean of its phi.
+
+        Where phi is sampled, all models see the same draws.
+        """
+        smoothed = vicinal_risks(
+            models, self.X, self.y, vicinity, loss, n_draws=n_draws, random_state=random_state
+        )
+        risks = [self.risk(model, loss) for model in models]
+        return np.array(risks), np.array([each.value for each in smoothed])

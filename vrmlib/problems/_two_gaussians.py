@@ -1,14 +1,28 @@
 """Two Gaussian classes, on which every linear classifier's risk has a closed form."""
 
+import contextlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.special import ndtr
 
-from vrmlib._checks import FloatArray, IntArray, Seed, as_generator, check_count, check_non_negative
+from vrmlib._checks import (
+    FloatArray,
+    IntArray,
+    Loss,
+    Seed,
+    as_generator,
+    check_count,
+    check_non_negative,
+)
 from vrmlib.problems._smoothed_risk import smoothed_risk
-from vrmlib.vicinities import Vicinity
+from vrmlib.problems._table_population import TablePopulation
+from vrmlib.vicinities import Vicinity, check_vicinity
+
+_POINTS_PER_DRAW = 1024
 
 
 @dataclass(frozen=True)
@@ -53,12 +67,13 @@ class TwoGaussians:
         X[:, 0] += self.separation * y
         return X, y
 
-    def risk(self, coef: Any, intercept: Any, sigma: float = 0.0) -> Any:
+    def risk(self, coef: ArrayLike, intercept: ArrayLike, sigma: float = 0.0) -> Any:
         """Return the risk of ``sign(coef @ x + intercept)``, or the mean of its phi if sigma > 0.
 
         The last axis of ``coef`` holds the features, and any others list classifiers.
         """
-        coef, intercept = np.atleast_1d(np.asarray(coef, dtype=float)), np.asarray(intercept)
+        coef = np.atleast_1d(np.asarray(coef, dtype=float))
+        intercept = np.asarray(intercept)
         if coef.shape[-1] != self.n_features:
             raise ValueError(f"coef has {coef.shape[-1]} features; expected {self.n_features}.")
         length = np.linalg.norm(coef, axis=-1)
@@ -66,21 +81,62 @@ class TwoGaussians:
         shift = self.separation * coef[..., 0]
         return (ndtr(-(shift + intercept) / spread) + ndtr((intercept - shift) / spread)) / 2
 
-    def threshold_risk(self, thresholds: Any, sigma: float = 0.0) -> Any:
+    def threshold_risk(self, thresholds: ArrayLike, sigma: float = 0.0) -> Any:
         """Return `risk` for the classifiers ``sign(x[0] - threshold)``."""
         return self.risk(np.eye(1, self.n_features)[0], -np.asarray(thresholds, float), sigma)
 
-    def threshold_phi(self, thresholds: Any, X: Any, y: Any, sigma: float = 0.0) -> FloatArray:
+    def threshold_phi(
+        self, thresholds: ArrayLike, X: ArrayLike, y: ArrayLike, sigma: float = 0.0
+    ) -> FloatArray:
         """Return phi for each threshold (rows) at each point (columns); the loss if sigma is 0."""
         offsets = np.asarray(X)[:, 0] - np.atleast_1d(thresholds)[:, None]
         if check_non_negative("sigma", sigma) == 0:
             return ((offsets > 0) != (np.asarray(y) > 0)).astype(np.float64)
         return ndtr(-np.asarray(y) * offsets / sigma)
 
-    def smoothed_risk(self, coef: Any, intercept: Any, vicinity: Vicinity) -> FloatArray:
+    def smoothed_risk(
+        self, coef: ArrayLike, intercept: ArrayLike, vicinity: Vicinity
+    ) -> FloatArray:
         """Return the mean of phi for each row of ``coef``, with mixup's partners drawn afresh.
 
         The vicinity is `Mixup`, or `Gaussian` or `UniformBall` with ``relative_to=None``.
         """
-        coef, intercept = np.atleast_2d(np.asarray(coef, float)), np.atleast_1d(intercept)
-        return smoothed_risk(self, coef, intercept, vicinity)
+        coef = np.atleast_2d(np.asarray(coef, float))
+        return smoothed_risk(self, coef, np.atleast_1d(intercept), vicinity)
+
+    def model_risks(
+        self,
+        models: Sequence[Any],
+        vicinity: Vicinity,
+        loss: Loss = "zero_one",
+        *,
+        n_draws: int = 256,
+        random_state: Seed = None,
+    ) -> tuple[FloatArray, FloatArray]:
+        """Return each fitted linear classifier's true risk, and the true mean of its phi.
+
+        Where `smoothed_risk` has no closed form, the difference of the two is estimated on
+        ``1024 * n_draws`` points, with one draw each.
+        """
+        check_vicinity(vicinity)
+        check_count("n_draws", n_draws)
+        if loss != "zero_one" or not all(_is_linear_in_signs(model) for model in models):
+            raise ValueError(
+                "On TwoGaussians the exact risk needs the 0-1 loss and a linear classifier fitted "
+                "to the labels -1 and 1. For others use TablePopulation(*problem.sample(n))."
+            )
+        coef = np.vstack([model.coef_ for model in models])
+        intercept = np.hstack([np.ravel(model.intercept_) for model in models])
+        exact = self.risk(coef, intercept)
+        # A vicinity with no closed form is refused here, and so is one with bad parameters, which
+        # sampling then reports.
+        with contextlib.suppress(ValueError):
+            return exact, self.smoothed_risk(coef, intercept, vicinity)
+        rng = as_generator(random_state)
+        table = TablePopulation(*self.sample(_POINTS_PER_DRAW * n_draws, rng))
+        on_table, smoothed = table.model_risks(models, vicinity, loss, n_draws=1, random_state=rng)
+        return exact, exact - (on_table - smoothed)
+
+
+def _is_linear_in_signs(model: Any) -> bool:
+    return hasattr(model, "coef_") and list(getattr(model, "classes_", [])) == [-1, 1]
