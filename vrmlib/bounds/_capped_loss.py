@@ -4,9 +4,12 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator
 from sklearn.utils import _safe_indexing, column_or_1d
 
 from vrmlib._checks import FloatArray, Loss, check_choice
+from vrmlib._input.tables import MatrixLike
 from vrmlib._input.task import predicts_classes
 from vrmlib.bounds._bound import range_width
 from vrmlib.risk import point_losses
@@ -39,14 +42,14 @@ class CappedLoss:
         """Whether this is the 0-1 loss with its own range."""
         return self.loss == "zero_one" and self.range == (0, 1)
 
-    def __call__(self, model: Any, X: Any, y: Any) -> FloatArray:
+    def __call__(self, model: BaseEstimator, X: MatrixLike, y: NDArray[Any]) -> FloatArray:
         losses = self._uncapped(model, X, y)
         n_undefined = np.count_nonzero(np.isnan(losses))
         if n_undefined:
             raise ValueError(f"The loss is NaN at {n_undefined:,} rows, so it has no mean.")
         return np.clip(losses, *self.range)
 
-    def _uncapped(self, model: Any, X: Any, y: Any) -> FloatArray:
+    def _uncapped(self, model: BaseEstimator, X: MatrixLike, y: NDArray[Any]) -> FloatArray:
         if callable(self.loss) or y.ndim > 1:
             return point_losses(model, X, y, self.loss)
         if self.loss == "zero_one":

@@ -1,13 +1,14 @@
 """eta, eta1 and eta2 (eq. 27): how far three risks of one fitted model lie apart."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
-from sklearn.base import clone
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, clone
 
 from vrmlib._checks import Loss, Seed, as_generator
 from vrmlib._input.rows import check_labelled_rows
+from vrmlib._input.tables import MatrixLike
 from vrmlib._input.task import predicts_classes
 from vrmlib._results import Result
 from vrmlib.bounds._omega import check_population
@@ -55,9 +56,9 @@ class Eta(Result):
 
 
 def eta(
-    model: Any,
-    X: Any,
-    y: Any,
+    model: BaseEstimator,
+    X: MatrixLike,
+    y: ArrayLike,
     population: TablePopulation | TwoGaussians,
     vicinity: Vicinity,
     *,
@@ -116,11 +117,11 @@ def eta(
 
 
 def estimate_eta(
-    model: Any,
-    X: Any,
-    y: Any,
-    X_test: Any,
-    y_test: Any,
+    model: BaseEstimator,
+    X: MatrixLike,
+    y: ArrayLike,
+    X_test: MatrixLike,
+    y_test: ArrayLike,
     vicinity: Vicinity,
     *,
     loss: Loss = "zero_one",
@@ -182,7 +183,13 @@ def estimate_eta(
 
 
 def _on_training_rows(
-    model: Any, X: Any, y: Any, vicinity: Vicinity, loss: Loss, n_draws: int, rng: Seed
+    model: BaseEstimator,
+    X: MatrixLike,
+    y: ArrayLike,
+    vicinity: Vicinity,
+    loss: Loss,
+    n_draws: int,
+    rng: Seed,
 ) -> tuple[float, Vicinity]:
     """Return R_v f and the vicinity for new rows, which keeps its widths but not its partners."""
     X, y = check_labelled_rows(X, y)

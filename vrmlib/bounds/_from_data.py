@@ -8,13 +8,16 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 from scipy.special import logsumexp
 from scipy.stats import binom
+from sklearn.base import BaseEstimator
 
 from vrmlib._checks import FloatArray, Loss, Seed, check_flag, check_probability
 from vrmlib._input.repeats import refuse_copies
 from vrmlib._input.rows import check_labelled_rows, row_keys
+from vrmlib._input.tables import Matrix, MatrixLike
 from vrmlib._input.task import predicts_classes
 from vrmlib.bounds._bound import Bound
 from vrmlib.bounds._capped_loss import CappedLoss, loss_for_risks
@@ -58,12 +61,12 @@ class RiskBound(Bound):
 
 
 def vicinal_risk_bound(
-    models: ModelFamily | Iterable[Any],
-    X: Any,
-    y: Any,
+    models: ModelFamily | Iterable[BaseEstimator],
+    X: MatrixLike,
+    y: ArrayLike,
     vicinity: Vicinity,
     *,
-    pilot: tuple[Any, Any] | None = None,
+    pilot: tuple[MatrixLike, ArrayLike] | None = None,
     loss: Loss = "zero_one",
     loss_range: tuple[float, float] | None = None,
     omega: float | Omega | None = None,
@@ -217,7 +220,11 @@ def gap_from_data(
 
 
 def _fit_vicinity(
-    vicinity: Vicinity, X: Any, y: Any, pilot: tuple[Any, Any] | None, models: tuple[Any, ...]
+    vicinity: Vicinity,
+    X: Matrix,
+    y: NDArray[Any],
+    pilot: tuple[MatrixLike, ArrayLike] | None,
+    models: tuple[BaseEstimator, ...],
 ) -> Vicinity:
     check_vicinity(vicinity)
     has_classes = predicts_classes(models[0])
@@ -258,7 +265,7 @@ def _refutes(excess: FloatArray, omega: float, width: float, mixes_own_rows: boo
     return bool(logsumexp(log_wealth) > np.log(n_models * len(_STAKES) / _REFUTATION_LEVEL))
 
 
-def _shares_rows(X: Any, y: Any, X_pilot: Any, y_pilot: Any) -> bool:
+def _shares_rows(X: Matrix, y: NDArray[Any], X_pilot: Matrix, y_pilot: NDArray[Any]) -> bool:
     """Whether two samples have more rows in common than independent ones plausibly would."""
     keys = list(zip(_stacked_row_keys(X, X_pilot), _stacked_row_keys(y, y_pilot), strict=True))
     n, m = len(y), len(y_pilot)
@@ -273,7 +280,7 @@ def _shares_rows(X: Any, y: Any, X_pilot: Any, y_pilot: Any) -> bool:
     return bool(binom.sf(n_split - 1, len(seen_twice), chance_of_split) < _FALSE_ALARM)
 
 
-def _stacked_row_keys(first: Any, second: Any) -> list[int]:
+def _stacked_row_keys(first: Matrix, second: Matrix) -> list[int]:
     """Return a key for each row of both tables, the same for equal rows."""
     if sparse.issparse(first) or sparse.issparse(second):
         return row_keys(first).tolist() + row_keys(second).tolist()

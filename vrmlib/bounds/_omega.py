@@ -6,7 +6,8 @@ from typing import Any
 
 import joblib
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator
 
 from vrmlib._checks import (
     FloatArray,
@@ -17,6 +18,7 @@ from vrmlib._checks import (
     check_positive,
 )
 from vrmlib._input.rows import check_labelled_rows
+from vrmlib._input.tables import Matrix, MatrixLike
 from vrmlib._input.task import predicts_classes
 from vrmlib._results import Result
 from vrmlib.bounds._capped_loss import CappedLoss, loss_for_risks
@@ -52,11 +54,11 @@ class Omega(Result):
 
 
 def omega(
-    models: ModelFamily | Iterable[Any],
+    models: ModelFamily | Iterable[BaseEstimator],
     population: TablePopulation | TwoGaussians,
     vicinity: Vicinity,
     *,
-    pilot: tuple[Any, Any] | None = None,
+    pilot: tuple[MatrixLike, ArrayLike] | None = None,
     loss: Loss = "zero_one",
     loss_range: tuple[float, float] | None = None,
     n_draws: int = 256,
@@ -140,7 +142,7 @@ def _needs_no_pilot(vicinity: Vicinity) -> bool:
     return vicinity.mixes_rows and not is_fitted
 
 
-def check_pilot(pilot: Any) -> tuple[Any, Any]:
+def check_pilot(pilot: object) -> tuple[Matrix, NDArray[Any]]:
     """Return the pilot's rows and targets."""
     if not isinstance(pilot, tuple | list) or len(pilot) != 2:
         raise TypeError("pilot must be a pair (X_pilot, y_pilot).")
@@ -148,18 +150,21 @@ def check_pilot(pilot: Any) -> tuple[Any, Any]:
 
 
 def describe_arguments(
-    n_models: int, vicinity: Vicinity, pilot: Any, loss: Loss, loss_range: Any
+    n_models: int,
+    vicinity: Vicinity,
+    pilot: tuple[MatrixLike, ArrayLike] | None,
+    loss: Loss,
+    loss_range: tuple[float, float] | None,
 ) -> dict[str, Any]:
     """Return what Omega depends on, in plain values that can be compared and pickled."""
     check_vicinity(vicinity)
     uses_pilot = pilot is not None and vicinity.learns_from_data
-    is_clipped = loss_range is not None and loss != "zero_one"
     return {
         "number of models": n_models,
         "vicinity": repr(vicinity),
         "pilot": joblib.hash(check_pilot(pilot)) if uses_pilot else None,
         "loss": loss if isinstance(loss, str) else getattr(loss, "__name__", type(loss).__name__),
-        "loss_range": tuple(loss_range) if is_clipped else None,
+        "loss_range": None if loss_range is None or loss == "zero_one" else tuple(loss_range),
     }
 
 

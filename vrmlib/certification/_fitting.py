@@ -14,6 +14,7 @@ from vrmlib._checks import IntArray, check_count
 from vrmlib._input.labels import accepting_labels
 from vrmlib._input.models import parts
 from vrmlib._input.rows import has_entry_per_row
+from vrmlib._input.tables import MatrixLike
 from vrmlib.estimators import VicinalClassifier, VicinalRegressor
 from vrmlib.vicinities import Vicinity
 
@@ -107,14 +108,14 @@ def _params_named(model: BaseEstimator, name: str) -> dict[str, Any]:
     return {path: value for path, value in params.items() if path.split("__")[-1] == name}
 
 
-def select_rows(X: Any, y: NDArray[Any], rows: IntArray) -> tuple[Any, NDArray[Any]]:
+def select_rows(X: MatrixLike, y: NDArray[Any], rows: IntArray) -> tuple[MatrixLike, NDArray[Any]]:
     """Return these rows of ``X``, in the container that they came in, and their targets."""
     return _safe_indexing(X, rows), y[rows]
 
 
 def fit_on(
     model: BaseEstimator,
-    X: Any,
+    X: MatrixLike,
     y: NDArray[Any],
     rows: IntArray,
     params: Mapping[str, Any] | None = None,

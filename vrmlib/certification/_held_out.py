@@ -17,7 +17,7 @@ from vrmlib._checks import (
     check_flag,
     check_probability,
 )
-from vrmlib._input.tables import as_table, row_width
+from vrmlib._input.tables import MatrixLike, as_table, row_width
 from vrmlib.bounds import CappedLoss, betting_bound, held_out_bound
 from vrmlib.certification._certificate import Certificate, loss_claim, write_statement
 from vrmlib.certification._fitting import (
@@ -38,7 +38,7 @@ _FALSE_ALARM_RATE = 0.001
 
 def certify(
     estimator: BaseEstimator,
-    X: Any,
+    X: MatrixLike,
     y: ArrayLike,
     *,
     delta: float = 0.05,
@@ -201,7 +201,7 @@ def held_out_certificate(
 
 
 def _fit_invariance(
-    invariance: Vicinity, model: BaseEstimator, X: Any, y: NDArray[Any], split: HoldoutSplit
+    invariance: Vicinity, model: BaseEstimator, X: MatrixLike, y: NDArray[Any], split: HoldoutSplit
 ) -> Vicinity:
     """Return the transformation, which may learn nothing from the rows of the bound."""
     if len(split.fit_rows):
@@ -217,7 +217,7 @@ def _fit_invariance(
 
 def _mean_loss_over_draws(
     model: BaseEstimator,
-    X: Any,
+    X: MatrixLike,
     y: NDArray[Any],
     vicinity: Vicinity,
     loss: CappedLoss,

@@ -11,6 +11,7 @@ from sklearn.utils import column_or_1d, indexable
 from sklearn.utils.validation import validate_data
 
 from vrmlib._checks import FloatArray, Seed, as_generator, check_probability
+from vrmlib._input.tables import MatrixLike
 from vrmlib.bounds import margin_bound
 from vrmlib.certification._certificate import Certificate, write_statement
 from vrmlib.certification._fitting import (
@@ -49,7 +50,7 @@ _POSTERIOR_LENGTHS = 2.0 ** np.arange(0, 8.5, 1 / 8)
 
 def certify_margin(
     estimator: BaseEstimator | str,
-    X: Any,
+    X: MatrixLike,
     y: ArrayLike,
     *,
     delta: float = 0.05,
@@ -133,7 +134,7 @@ def certify_margin(
 def margin_certificate(
     template: BaseEstimator,
     first: BaseEstimator,
-    X: Any,
+    X: MatrixLike,
     y: NDArray[Any],
     split: HoldoutSplit,
     delta: float,
@@ -197,7 +198,7 @@ class MarginClassifier(ClassifierMixin, BaseEstimator):
 
 
 def _train_on_the_bound(
-    X: Any, y: NDArray[Any], split: HoldoutSplit, delta: float
+    X: MatrixLike, y: NDArray[Any], split: HoldoutSplit, delta: float
 ) -> tuple[MarginClassifier, float]:
     """Minimise the margin bound, which is VRM with a penalty. Return the model and its bound."""
     model = MarginClassifier()
@@ -225,7 +226,12 @@ def _train_on_the_bound(
 
 
 def _certificate(
-    model: BaseEstimator, bound: float, X: Any, y: NDArray[Any], split: HoldoutSplit, delta: float
+    model: BaseEstimator,
+    bound: float,
+    X: MatrixLike,
+    y: NDArray[Any],
+    split: HoldoutSplit,
+    delta: float,
 ) -> Certificate:
     statement = write_statement(
         f"this {type(model).__name__}, as fitted on all {len(y):,} rows, with no randomisation "

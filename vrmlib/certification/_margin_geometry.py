@@ -29,6 +29,7 @@ from sklearn.utils.extmath import row_norms
 
 from vrmlib._checks import FloatArray
 from vrmlib._input.models import Part, last_part
+from vrmlib._input.tables import Matrix, MatrixLike
 from vrmlib.certification._split import HoldoutSplit
 from vrmlib.estimators import VicinalClassifier
 
@@ -64,7 +65,7 @@ class _TwoFits:
     ``gram`` holds the weights' inner products. Linear fits have ``weights``, RBF ones ``gamma``.
     """
 
-    features: Any
+    features: Matrix
     scores: FloatArray
     intercepts: FloatArray
     gram: FloatArray
@@ -107,7 +108,7 @@ def freeze_features(template: BaseEstimator, first: BaseEstimator) -> BaseEstima
 
 
 def whitened_geometries(
-    first: BaseEstimator, final: BaseEstimator, X: Any, split: HoldoutSplit
+    first: BaseEstimator, final: BaseEstimator, X: MatrixLike, split: HoldoutSplit
 ) -> list[Geometry]:
     """Measure the final fit under two whitenings, which do not depend on the rows of the bound."""
     fits = _read_fits(first, final, X)
@@ -158,7 +159,7 @@ def _check_linear_or_rbf(classifier: BaseEstimator) -> None:
         )
 
 
-def _check_predicts_sign(model: BaseEstimator, X: Any, scores: FloatArray) -> None:
+def _check_predicts_sign(model: BaseEstimator, X: MatrixLike, scores: FloatArray) -> None:
     is_clear = np.abs(scores) > 1e-4 * np.abs(scores).mean()
     by_sign = np.asarray(model.classes_)[(scores > 0).astype(int)]
     if np.any(is_clear & (model.predict(X) != by_sign)):
@@ -168,7 +169,7 @@ def _check_predicts_sign(model: BaseEstimator, X: Any, scores: FloatArray) -> No
         )
 
 
-def _read_fits(first: BaseEstimator, final: BaseEstimator, X: Any) -> _TwoFits:
+def _read_fits(first: BaseEstimator, final: BaseEstimator, X: MatrixLike) -> _TwoFits:
     """Return both fits' scores on every row, or raise if they do not share their features."""
     first_part = last_part(first, _is_wrapper_or_search)
     final_part = last_part(final, _is_wrapper_or_search)
@@ -227,7 +228,7 @@ def _whiten_linear(
 def _whiten(
     fits: _TwoFits,
     split: HoldoutSplit,
-    kernel: Callable[[Any, Any], FloatArray],
+    kernel: Callable[[Matrix, Matrix], FloatArray],
     squared_norms: FloatArray,
     ridge_share: float,
 ) -> Geometry:

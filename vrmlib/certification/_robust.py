@@ -11,7 +11,15 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import check_array, column_or_1d, indexable
 
 from vrmlib._checks import FloatArray, IntArray, Seed, as_generator, check_count
-from vrmlib._input.tables import as_table, column_names, numeric_columns, take_columns, write_block
+from vrmlib._input.tables import (
+    Matrix,
+    MatrixLike,
+    as_table,
+    column_names,
+    numeric_columns,
+    take_columns,
+    write_block,
+)
 from vrmlib.bounds import robust_bound
 from vrmlib.certification._certificate import Certificate, FittedClassifier, write_statement
 from vrmlib.certification._fitting import (
@@ -28,7 +36,7 @@ from vrmlib.vicinities import Gaussian, fit_for_models
 
 def certify_robust(
     estimator: BaseEstimator,
-    X: Any,
+    X: MatrixLike,
     y: ArrayLike,
     *,
     sigma: float,
@@ -136,7 +144,7 @@ def certify_robust(
     return Certificate(bound.value, vote, float(delta), share_failed, rows, statement)
 
 
-def _robustness_claim(X: Any, noisy_columns: IntArray, radius: float) -> str:
+def _robustness_claim(X: Matrix, noisy_columns: IntArray, radius: float) -> str:
     """Return the ``claim`` for `write_statement`, which names the columns that get no noise."""
     claim = f"errs somewhere within distance {radius:g}"
     fixed_columns = np.setdiff1d(np.arange(X.shape[1]), noisy_columns)
@@ -147,13 +155,15 @@ def _robustness_claim(X: Any, noisy_columns: IntArray, radius: float) -> str:
     return claim + " of at most {percent}% of new rows"
 
 
-def _check_dense_table(X: Any) -> None:
+def _check_dense_table(X: Matrix) -> None:
     """Raise, with scikit-learn's reason, unless ``X`` is a dense table with a numeric column."""
     if sparse.issparse(X) or X.ndim != 2 or not numeric_columns(X).size:
         _as_numbers(X)
 
 
-def _columns_to_move(model: BaseEstimator, X: Any, y: NDArray[Any], columns: Any) -> IntArray:
+def _columns_to_move(
+    model: BaseEstimator, X: MatrixLike, y: NDArray[Any], columns: Any
+) -> IntArray:
     unfitted = Gaussian(1.0, relative_to=None, columns=columns)
     noise = fit_for_models(unfitted, X, y, has_classes=True, models=[model])
     if noise.is_dirac:
@@ -180,7 +190,7 @@ class SmoothedClassifier(FittedClassifier):
         self.columns = columns
         self.classes_ = np.asarray(estimator.classes_)
 
-    def count_votes(self, X: Any) -> IntArray:
+    def count_votes(self, X: MatrixLike) -> IntArray:
         """Return how many of each row's independent copies go to each class."""
         X = as_table(X)
         _check_dense_table(X)
@@ -201,11 +211,11 @@ class SmoothedClassifier(FittedClassifier):
             np.add.at(counts, (origin, classes.get_indexer(predicted)), 1)
         return counts
 
-    def predict(self, X: Any) -> NDArray[Any]:
+    def predict(self, X: MatrixLike) -> NDArray[Any]:
         """Return the class with the most votes."""
         return self.classes_[self.count_votes(X).argmax(axis=1)]
 
-    def predict_proba(self, X: Any) -> FloatArray:
+    def predict_proba(self, X: MatrixLike) -> FloatArray:
         """Return each class's share of the votes."""
         return self.count_votes(X) / self.n_draws
 
@@ -213,7 +223,7 @@ class SmoothedClassifier(FittedClassifier):
         return f"SmoothedClassifier({self.estimator!r}, sigma={self.sigma:g})"
 
 
-def _as_numbers(X: Any) -> FloatArray:
+def _as_numbers(X: MatrixLike) -> FloatArray:
     try:
         return check_array(X, dtype=np.float64)
     except (TypeError, ValueError) as error:

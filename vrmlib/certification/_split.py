@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from vrmlib._checks import FloatArray, IntArray, check_flag, check_probability
 from vrmlib._input.repeats import refuse_copies
 from vrmlib._input.rows import check_groups
+from vrmlib._input.tables import MatrixLike
 
 # Half of these is the fewest rows on which a faultless classifier beats a coin at delta = 0.05.
 MIN_ROWS = 10
@@ -64,7 +65,7 @@ class HoldoutSplit:
         return self.bound_rows
 
 
-def check_no_missing_labels(y: Any) -> None:
+def check_no_missing_labels(y: ArrayLike) -> None:
     """Raise unless every row has a label."""
     if y is None:
         return
@@ -74,7 +75,7 @@ def check_no_missing_labels(y: Any) -> None:
 
 
 def holdout_split(
-    X: Any,
+    X: MatrixLike,
     y: NDArray[Any],
     groups: ArrayLike | None,
     holdout: float,
@@ -108,7 +109,7 @@ def holdout_split(
 
 
 def hold_out_all(
-    X: Any, y: NDArray[Any], groups: ArrayLike | None, *, independent: bool
+    X: MatrixLike, y: NDArray[Any], groups: ArrayLike | None, *, independent: bool
 ) -> HoldoutSplit:
     """Give every row to the bound, for a model that has seen none of them."""
     units = _number_units(X, y, groups, independent)
@@ -127,7 +128,9 @@ def one_row_per_unit(rows: IntArray, units: IntArray, rng: np.random.Generator) 
     return np.sort(rows[shuffled[first_of_unit]])
 
 
-def _number_units(X: Any, y: NDArray[Any], groups: ArrayLike | None, independent: bool) -> IntArray:
+def _number_units(
+    X: MatrixLike, y: NDArray[Any], groups: ArrayLike | None, independent: bool
+) -> IntArray:
     """Return each row's unit, or raise if it is not clear what the independent draws are."""
     check_no_missing_labels(y)
     check_flag("independent", independent)

@@ -4,11 +4,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, clone
 from sklearn.model_selection import ParameterGrid
 from sklearn.utils.validation import check_is_fitted
 
 from vrmlib._checks import FloatArray, Loss, Seed, as_generator
+from vrmlib._input.tables import MatrixLike
 from vrmlib.risk import point_losses, vicinal_risks
 from vrmlib.vicinities import Vicinity
 
@@ -36,7 +38,7 @@ class ModelFamily:
     (2, 20)
     """
 
-    def __init__(self, models: Iterable[Any]) -> None:
+    def __init__(self, models: Iterable[BaseEstimator]) -> None:
         # An ensemble or a pipeline can be iterated too, which would give its parts.
         if isinstance(models, BaseEstimator):
             raise TypeError("models must be a list of fitted models; for one, pass [model].")
@@ -54,8 +56,8 @@ class ModelFamily:
         cls,
         estimator: BaseEstimator,
         param_grid: Mapping[str, Any] | Sequence[Mapping[str, Any]],
-        X: Any,
-        y: Any,
+        X: MatrixLike,
+        y: ArrayLike,
     ) -> "ModelFamily":
         """Fit a clone of ``estimator`` on ``X`` and ``y`` for each setting in ``param_grid``."""
         settings = (clone(setting, safe=False) for setting in ParameterGrid(param_grid))
@@ -67,14 +69,14 @@ class ModelFamily:
     def __repr__(self) -> str:
         return f"ModelFamily(<{len(self)} fitted models>)"
 
-    def loss_matrix(self, X: Any, y: Any, *, loss: Loss = "zero_one") -> FloatArray:
+    def loss_matrix(self, X: MatrixLike, y: ArrayLike, *, loss: Loss = "zero_one") -> FloatArray:
         """Return the loss of each model (rows) at each point (columns)."""
         return np.array([point_losses(model, X, y, loss=loss) for model in self.models], float)
 
     def phi_matrix(
         self,
-        X: Any,
-        y: Any,
+        X: MatrixLike,
+        y: ArrayLike,
         vicinity: Vicinity,
         *,
         loss: Loss = "zero_one",

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator
 
 from vrmlib._checks import FloatArray, Loss, Seed, as_generator, check_count
 from vrmlib._input.rows import check_labelled_rows
-from vrmlib._input.tables import take_rows
+from vrmlib._input.tables import Matrix, MatrixLike, take_rows
 from vrmlib.risk import empirical_risk, vicinal_risk, vicinal_risks
 from vrmlib.vicinities import Vicinity
 
@@ -31,17 +33,17 @@ class TablePopulation:
     0.25
     """
 
-    def __init__(self, X: Any, y: Any) -> None:
+    def __init__(self, X: MatrixLike, y: ArrayLike) -> None:
         self.X, self.y = check_labelled_rows(X, y)
 
-    def sample(self, n: int, random_state: Seed = None) -> tuple[Any, Any]:
+    def sample(self, n: int, random_state: Seed = None) -> tuple[Matrix, NDArray[Any]]:
         """Return ``n`` rows drawn with replacement, and their targets."""
         rows = as_generator(random_state).integers(len(self.y), size=check_count("n", n))
         return take_rows(self.X, rows), self.y[rows]
 
     def risk(
         self,
-        model: Any,
+        model: BaseEstimator,
         loss: Loss = "zero_one",
         vicinity: Vicinity | None = None,
         *,
@@ -60,7 +62,7 @@ class TablePopulation:
 
     def model_risks(
         self,
-        models: Sequence[Any],
+        models: Sequence[BaseEstimator],
         vicinity: Vicinity,
         loss: Loss = "zero_one",
         *,

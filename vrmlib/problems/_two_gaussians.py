@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import ndtr
+from sklearn.base import BaseEstimator
 
 from vrmlib._checks import (
     FloatArray,
@@ -106,7 +107,7 @@ class TwoGaussians:
 
     def model_risks(
         self,
-        models: Sequence[Any],
+        models: Sequence[BaseEstimator],
         vicinity: Vicinity,
         loss: Loss = "zero_one",
         *,
@@ -138,5 +139,5 @@ class TwoGaussians:
         return exact, exact - (on_table - smoothed)
 
 
-def _is_linear_in_signs(model: Any) -> bool:
+def _is_linear_in_signs(model: BaseEstimator) -> bool:
     return hasattr(model, "coef_") and list(getattr(model, "classes_", [])) == [-1, 1]
