@@ -11,7 +11,7 @@ from vrmlib.complexity import _bit_counts
 PACKAGE = Path(vrmlib.__file__).parent
 
 
-def test_compiled_code_is_kept_where_it_can_be():
+def test_compiled_code_is_cached():
     assert _bit_counts.disagreements.stats.cache_path
 
 

@@ -35,7 +35,7 @@ def test_corollary_9_is_equation_24():
     assert not bound.valid
 
 
-def test_a_class_of_one_function_stops_being_vacuous_at_119_points():
+def test_class_of_one_function_stops_being_vacuous_at_119_points():
     def bound(n):
         return as_printed.theorem_8(omega=0, log_covering_number=0, n_samples=n, xi=8)
 
@@ -67,7 +67,7 @@ def test_huge_classes_do_not_overflow():
         ({"omega": -1.5}, "range of the loss"),
     ],
 )
-def test_bad_arguments_are_refused(bound, arguments, change, message):
+def test_bad_arguments_raise(bound, arguments, change, message):
     with pytest.raises(ValueError, match=message):
         bound(**{**arguments, **change})
 
@@ -79,7 +79,7 @@ def test_corollary_9_refuses_negative_sizes_and_constants(name):
 
 
 @given(n=st.integers(1, 10**9), scale=st.floats(1e-3, 1e3))
-def test_the_smallest_xi_passes_and_the_bound_scales_with_the_loss(n, scale):
+def test_smallest_xi_passes_and_the_bound_scales_with_the_loss(n, scale):
     def value(b):
         xi = math.sqrt(8 * b**2 / n)
         arguments = {**THEOREM, "omega": b / 10, "n_samples": n, "xi": xi}

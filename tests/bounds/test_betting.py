@@ -26,7 +26,7 @@ def test_zeros_and_ones_get_chernoffs_bound(n_errors):
 
 @settings(derandomize=True, max_examples=50)
 @given(st.lists(st.floats(0, 0.99), min_size=2, max_size=40), st.floats(0.001, 0.5))
-def test_the_best_bet_multiplies_its_stake_by_one_over_delta(losses, delta):
+def test_best_bet_reaches_wealth_one_over_delta(losses, delta):
     bound = betting_bound(losses, delta=delta).value
     bets = np.linspace(0, 1, 20001)[:, None]
     wealth = np.prod(1 - bets + bets * (1 - np.array(losses)) / (1 - bound), axis=1)
@@ -40,7 +40,7 @@ def test_it_never_exceeds_hoeffdings_bound(losses, delta):
     assert betting_bound(losses, delta=delta).value <= hoeffding + 1e-9
 
 
-def test_the_bound_follows_a_change_of_units():
+def test_bound_follows_a_change_of_units():
     losses = np.random.default_rng(0).random(50)
     bound = betting_bound(30 * losses - 10, loss_range=(-10, 20))
     assert bound.value == pytest.approx(30 * betting_bound(losses).value - 10)
@@ -66,6 +66,6 @@ def test_exact_coverage_on_three_values(middle):
     ("losses", "message"),
     [([], "one number"), ([[0.5]], "one number"), ([1.5], "loss_range"), ([np.nan], "loss_range")],
 )
-def test_bad_losses(losses, message):
+def test_bad_losses_raise(losses, message):
     with pytest.raises(ValueError, match=message):
         betting_bound(losses)

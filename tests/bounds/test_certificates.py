@@ -8,7 +8,6 @@ from scipy import stats
 from scipy.special import rel_entr
 
 from vrmlib.bounds import held_out_bound, kl_inverse, margin_bound, pac_bayes_bound, robust_bound
-from vrmlib.bounds._certificates import _largest_risk
 
 
 @pytest.mark.parametrize(
@@ -27,7 +26,7 @@ def test_held_out_inverts_the_binomial_tail(n, share, delta):
     assert stats.binom.cdf(j, n, limit) == pytest.approx(delta, rel=1e-3)
 
 
-def test_held_out_misses_at_most_delta_and_no_less():
+def test_held_out_coverage_is_exact():
     counts = np.arange(101)
     limits = np.array([held_out_bound(j, 100).value for j in counts])
     misses = [stats.binom.pmf(counts[limits < p], 100, p).sum() for p in limits[:-1] + 1e-10]
@@ -41,15 +40,19 @@ def test_inverse_of_kl():
 
 
 @given(st.floats(0, 0.7), st.floats(0, 20), st.integers(50, 10**7), st.integers(1, 100))
-def test_kl_bound_spends_its_budget(q, divergence, n, k):
+def test_kl_bound_solves_its_equation(q, divergence, n, k):
     bound = pac_bayes_bound(q, divergence, n, n_priors=k)
     spent = rel_entr(q, bound.value) + rel_entr(1 - q, 1 - bound.value)
     assert n * spent == pytest.approx(divergence + math.log(2 * k * n**0.5 / 0.05), rel=1e-6)
     assert sum(bound.terms.values()) == pytest.approx(bound.value)
 
 
-def test_the_best_tangent_is_the_inverse_of_kl():
-    tangents = [_largest_risk(0.1, 0.05, slope) for slope in np.linspace(0.5, 1.5, 2001)]
+def test_catoni_at_best_slope_equals_kl_inverse():
+    # One row and this delta give Catoni's bound a budget of 0.05.
+    tangents = [
+        pac_bayes_bound(0.1, 0, 1, slope=slope, delta=math.exp(-0.05)).value
+        for slope in np.linspace(0.5, 1.5, 2001)
+    ]
     assert min(tangents) == pytest.approx(0.220078601107, abs=1e-7)
 
 
@@ -79,7 +82,7 @@ def test_margin_value():
 
 
 @pytest.mark.parametrize("shift", [0, 1])
-def test_the_margin_bound_needs_its_last_factor(shift):
+def test_margin_bound_fails_without_vote_term(shift):
     # A share 0.4 of the rows lies just on the wrong side, and the rest far on the right one.
     bound = margin_bound(10**6, 0.4 * stats.norm.cdf(shift), 0, shift=shift)
     assert bound.value - bound.terms["vote"] < 0.4 < bound.value < 0.41
@@ -93,7 +96,7 @@ def test_robust_value():
     assert bound.value == pytest.approx(0.102253377643 / (1 - chances[0]))
 
 
-def test_exact_robust_coverage_when_every_weak_row_is_barely_weak():
+def test_robust_coverage_in_the_worst_case():
     # Rows that are not robust have the least phi that allows it. The control omits 1 - alpha.
     n, m, risk = 20_000, 100, 0.9
     fails = stats.binom.sf(19, m, stats.norm.cdf(-0.5))
@@ -123,6 +126,6 @@ def test_exact_robust_coverage_when_every_weak_row_is_barely_weak():
         (lambda: pac_bayes_bound(0.1, 0, 10, delta=0), "delta"),
     ],
 )
-def test_bad_arguments(call, message):
+def test_bad_arguments_raise(call, message):
     with pytest.raises(ValueError, match=message):
         call()

@@ -24,7 +24,7 @@ def test_vc_bounds_have_their_known_values(n, tail, mean):
 
 
 @given(st.integers(1, 10**9), st.floats(0, 1e6), st.floats(1e-300, 0.99))
-def test_the_bound_inverts_the_tail_even_where_the_class_size_overflows(n, log_shatter, delta):
+def test_bound_inverts_the_tail_even_where_the_class_size_overflows(n, log_shatter, delta):
     epsilon = vc_bound(n, log_shatter, delta=delta).value
     assert vc_tail_probability(n, log_shatter, epsilon) == pytest.approx(delta, rel=1e-6, abs=0)
 
@@ -38,7 +38,7 @@ def test_bounds_cover_the_exact_law_of_the_deviation_for_thresholds(n, delta):
 
 
 @pytest.mark.parametrize("n_functions", [1, 50, 10**6])
-def test_the_finite_class_bound_covers_independent_coins_and_half_of_it_does_not(n_functions):
+def test_finite_class_bound_covers_independent_coins_and_half_of_it_does_not(n_functions):
     def miss_probability(gap):
         return 1 - binom.sf(np.ceil(400 * (0.5 - gap)) - 1, 400, 0.5) ** n_functions
 
@@ -46,7 +46,7 @@ def test_the_finite_class_bound_covers_independent_coins_and_half_of_it_does_not
     assert miss_probability(bound) <= 0.05 < miss_probability(bound / 2)
 
 
-def test_the_covering_bound_picks_the_best_radius():
+def test_covering_bound_picks_the_best_radius():
     bound = erm_covering_bound(200, {0.01: 100, 0.1: 1, 0.5: 0}.get, radii=[0.01, 0.1, 0.5])
     confidence = math.sqrt(math.log(20) / 400)
     expected = {"radius": 0.2, "complexity": 0.1, "confidence": confidence}
@@ -76,6 +76,6 @@ def test_bounds_scale_with_the_range_of_the_loss():
         (lambda: erm_covering_bound(10, abs, radii=[]), "at least one"),
     ],
 )
-def test_bad_arguments_are_named(call, message):
+def test_bad_arguments_raise(call, message):
     with pytest.raises((ValueError, TypeError), match=message):
         call()

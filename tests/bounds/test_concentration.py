@@ -22,7 +22,7 @@ def test_symmetrization_admits_exactly_the_sizes_of_the_side_condition():
 
 
 @given(st.integers(1, 200), st.floats(0, 1), st.floats(1e-6, 1))
-def test_the_repaired_lemma_14_covers_a_binomial_at_every_level(n, p, share):
+def test_repaired_lemma_14_covers_a_binomial_at_every_level(n, p, share):
     p = round(p, 6)
     assert stats.binom.sf(share * n, n, p) <= hoeffding_tail(share * n, [p] * n, 1) + 1e-12
 
@@ -77,6 +77,6 @@ def test_extreme_arguments_do_not_overflow():
         (lambda: laplace_constants(1, -1, 1), "c2"),
     ],
 )
-def test_bad_arguments(call, message):
+def test_bad_arguments_raise(call, message):
     with pytest.raises(ValueError, match=message):
         call()

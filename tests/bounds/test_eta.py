@@ -34,7 +34,7 @@ def test_mixup_takes_its_partners_from_the_population(is_fitted):
     assert found.value == pytest.approx(np.var(model.predict(TABLE.X) - TABLE.y) / 3)
 
 
-def test_a_tree_that_memorises_has_equal_eta1_and_eta2():
+def test_tree_that_memorises_has_equal_eta1_and_eta2():
     tree = DecisionTreeClassifier(random_state=0).fit(X, Y)
     found = eta(tree, X, Y, TABLE, Dirac())
     error = 1 - tree.score(TABLE.X, TABLE.y)
@@ -42,7 +42,7 @@ def test_a_tree_that_memorises_has_equal_eta1_and_eta2():
 
 
 @pytest.mark.parametrize("vicinity", [Gaussian(1.0, relative_to=None), Mixup(1.0)])
-def test_the_estimate_is_unbiased_and_its_standard_error_is_right(vicinity):
+def test_estimate_is_unbiased_and_its_standard_error_is_right(vicinity):
     model, rng = LogisticRegression().fit(X, Y), np.random.default_rng(0)
     estimates = [
         estimate_eta(model, X, Y, *PROBLEM.sample(100, rng), vicinity, n_draws=32, random_state=rng)
@@ -63,7 +63,7 @@ def test_mixup_is_unbiased_even_with_two_held_out_rows():
     assert np.mean(values) == pytest.approx(eta(model, X, Y, rows, Mixup(), loss="squared").value)
 
 
-def test_a_pipeline_on_a_data_frame_with_text_labels_is_reproducible():
+def test_pipeline_on_a_data_frame_with_text_labels_is_reproducible():
     frame, labels = pd.DataFrame(TABLE.X, columns=["u", "v"]), np.where(TABLE.y > 0, "yes", "no")
     model = make_pipeline(StandardScaler(), LogisticRegression()).fit(frame[:50], labels[:50])
     arguments = (model, frame[:50], labels[:50], frame[50:], labels[50:], Gaussian(1.0))
@@ -73,6 +73,6 @@ def test_a_pipeline_on_a_data_frame_with_text_labels_is_reproducible():
     assert found.value == pytest.approx(found.eta1 - found.eta2)
 
 
-def test_one_held_out_row_is_refused():
+def test_one_held_out_row_raises():
     with pytest.raises(ValueError, match="at least 2 held-out rows"):
         estimate_eta(LogisticRegression().fit(X, Y), X, Y, X[:1], Y[:1], Dirac())

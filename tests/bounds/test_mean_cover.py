@@ -26,13 +26,13 @@ def test_coverage_where_omega_is_negative():
 
 
 @pytest.mark.parametrize("n", [10, 10_000])
-def test_it_covers_memorisers_at_a_fine_and_at_a_coarse_radius(n):
+def test_coverage_of_memorising_class(n):
     # Their gap is 1. They have 2^N patterns, and the two constant ones cover at radius 1/2.
     assert mean_cover_bound(n, n * math.log(2), radius=0, omega=0).value >= 1
     assert mean_cover_bound(n, math.log(2), radius=0.5, omega=0).value >= 1
 
 
 @pytest.mark.parametrize(("name", "value"), [("radius", -1), ("log_mean_cover", math.nan)])
-def test_bad_input_is_named(name, value):
+def test_bad_input_raises(name, value):
     with pytest.raises(ValueError, match=name):
         mean_cover_bound(100, **{"radius": 0.1, "log_mean_cover": 1.0, name: value}, omega=0)

@@ -34,7 +34,7 @@ def test_thresholds_reach_the_known_omega():
     "vicinity",
     [Gaussian(0.8, relative_to=None), UniformBall(2.0, relative_to=None), Mixup(0.2), Mixup(3.0)],
 )
-def test_the_exact_differences_agree_with_a_large_table(models, vicinity):
+def test_exact_differences_agree_with_a_large_table(models, vicinity):
     table = TablePopulation(*PLANE.sample(60_000, random_state=1))
     sampled = omega(models, table, vicinity, n_draws=2, random_state=0)
     exact = omega(models, PLANE, vicinity)
@@ -42,7 +42,7 @@ def test_the_exact_differences_agree_with_a_large_table(models, vicinity):
     assert exact.value == exact.differences.max()
 
 
-def test_a_uniform_vicinity_on_the_line_has_a_closed_form():
+def test_uniform_vicinity_on_the_line_has_a_closed_form():
     model = LogisticRegression().fit([[-1.0], [1.0]], [-1, 1])
     ends = np.array([-1 - 3.0, -1 + 3.0])
     smoothed = np.diff(ends * norm.cdf(ends) + norm.pdf(ends)).item() / 6
@@ -76,7 +76,7 @@ def test_two_gaussians_sample_a_vicinity_with_no_closed_form(models):
     np.testing.assert_allclose(sampled.differences, exact.differences, atol=0.003)
 
 
-def test_a_pilot_sets_the_widths():
+def test_pilot_sets_the_widths():
     X, y = TwoGaussians().sample(200, random_state=0)
     model, table = LinearRegression().fit(X, y), TablePopulation(X, y)
     found = omega([model], table, Gaussian(0.5), pilot=(X[:5], y[:5]), loss="squared")
@@ -94,7 +94,7 @@ def test_clipping_can_turn_omega_positive():
     assert expected > 0.3
 
 
-def test_bad_arguments_are_refused(models):
+def test_bad_arguments_raise(models):
     tree = DecisionTreeClassifier().fit(*PLANE.sample(10, random_state=0))
     with pytest.raises(ValueError, match="linear classifier"):
         omega([tree], PLANE, Dirac())
@@ -117,11 +117,11 @@ def test_omega_v_is_within_the_radius_of_the_largest_row_mean(seed, xi):
     assert means.max() - xi / 4 - 1e-9 <= omega_v(pairs, means, xi=xi).value <= means.max()
 
 
-def test_a_bad_number_of_draws_is_refused_even_where_none_are_needed(models):
+def test_bad_n_draws_raises_without_sampling(models):
     with pytest.raises(ValueError, match="n_draws"):
         omega(models, PLANE, Dirac(), n_draws=-1)
 
 
-def test_a_missing_difference_is_not_blamed_on_the_shape():
+def test_nan_in_differences_raises():
     with pytest.raises(ValueError, match="NaN"):
         omega_v([[0.0], [1.0]], [0.1, np.nan], xi=1)

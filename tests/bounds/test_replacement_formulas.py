@@ -44,7 +44,7 @@ def test_formulas(name, expected):
     assert bound.value == pytest.approx(expected)
 
 
-def test_the_prices_of_an_observed_cover_and_of_sampled_mixup():
+def test_observed_and_sampled_widen_the_bound():
     plain, observed = (GAP_BOUNDS["R2"](200, omega=0, observed=flag) for flag in (False, True))
     assert observed.value - plain.value == pytest.approx(2 * U)
     sampled = bounds.mixup_finite_class_bound(200, 1, omega=0, sampled=True)
@@ -67,7 +67,7 @@ def test_omega_from_data_is_r7_with_delta_split_in_half(name, n, estimate, delta
 
 @pytest.mark.parametrize("formula", [bounds.finite_class_bound, bounds.mixup_finite_class_bound])
 @given(low=st.floats(-100, 100), scale=st.floats(0.01, 1000))
-def test_a_bound_has_the_units_of_the_loss(formula, low, scale):
+def test_bound_has_the_units_of_the_loss(formula, low, scale):
     scaled = formula(50, 7, empirical_omega=0.1 * scale, loss_range=(low, low + scale))
     assert scaled.value == pytest.approx(scale * formula(50, 7, empirical_omega=0.1).value)
 
@@ -94,7 +94,7 @@ def test_r7_is_valid_and_not_far_from_tight_for_a_flipped_coin(n):
     assert valid <= 0.05 < halved
 
 
-def test_the_bounded_differences_of_mixup_hold_for_every_loss_on_a_small_space():
+def test_bounded_differences_of_mixup_hold_for_every_loss_on_a_small_space():
     # h[i, j] is the mean loss at a mixture of points i and j; its extremes are 0 and 1.
     n, most_vicinal, most_estimate = 4, 0.0, 0.0
     for values in itertools.product([0.0, 1.0], repeat=9):
@@ -109,7 +109,7 @@ def test_the_bounded_differences_of_mixup_hold_for_every_loss_on_a_small_space()
     assert (gap, margin) == pytest.approx((n * most_vicinal * u, n * most_estimate * u))
 
 
-def test_the_smoothed_class_is_no_more_complex_than_the_class_on_draws():
+def test_smoothed_class_is_no_more_complex_than_the_class_on_draws():
     rng = np.random.default_rng(0)
     for _ in range(20):
         losses, kernel = rng.random((5, 3)), rng.dirichlet(np.ones(3), size=3)
@@ -175,7 +175,7 @@ def test_r8_equals_the_linear_programme_over_all_losses(seed):
     assert wasserstein.value == pytest.approx(-lipschitz.fun)
 
 
-def test_the_excess_risk_formula():
+def test_excess_risk_formula():
     bound = bounds.excess_risk_bound(10**6, 2, spread=0.75)
     assert bound.value == pytest.approx(0.75 + 2 * math.sqrt(math.log(60) / 2e6))
 
@@ -197,7 +197,7 @@ def test_huge_classes_and_small_integer_types():
         (0, {"omega": 0}, "n_samples"),
     ],
 )
-def test_bad_arguments_are_named(name, n, options, message):
+def test_bad_arguments_raise(name, n, options, message):
     with pytest.raises(ValueError, match=message):
         GAP_BOUNDS[name](n, **options)
 
@@ -214,7 +214,7 @@ def test_bad_arguments_are_named(name, n, options, message):
         (partial(bounds.difference_cover_bound, COVERING, 0), "radius"),
     ],
 )
-def test_other_bad_arguments_are_named(call, message):
+def test_other_bad_arguments_raise(call, message):
     with pytest.raises(ValueError, match=message):
         call()
 
@@ -229,7 +229,7 @@ def test_other_bad_arguments_are_named(call, message):
         (partial(bounds.rademacher_bound, 9, omega=0), -0.5),
     ],
 )
-def test_a_value_that_no_loss_in_the_range_allows_is_refused(call, least):
+def test_impossible_value_for_loss_range_raises(call, least):
     with pytest.raises(ValueError, match="cannot be below"):
         call(1.01 * least)
     assert call(least).value < call(0).value

@@ -29,14 +29,14 @@ def expected_value(sigma):
     return vicinal.min() + (empirical - vicinal).max() + margins
 
 
-def test_it_is_the_documented_formula():
+def test_bound_matches_documented_formula():
     bound = vicinal_risk_bound(ModelFamily(MODELS), X, y, FIXED)
     assert bound.value == pytest.approx(expected_value(0.5))
     assert (bound.index, bound.name, bound.valid, bound.vacuous) == (1, "R1", True, False)
     assert bound.model is MODELS[1]
 
 
-def test_widths_come_from_the_pilot_even_if_the_vicinity_was_fitted_on_the_rows():
+def test_fitted_vicinity_is_refitted_on_pilot():
     bound = vicinal_risk_bound(MODELS, X, y, Gaussian(0.5).fit(X, y), pilot=PILOT)
     assert bound.value == pytest.approx(expected_value(0.5 * PILOT[0].std()))
 
@@ -55,7 +55,7 @@ def test_no_vicinity_beats_dirac_unless_omega_is_known(vicinity):
     assert bound.value > vicinal_risk_bound(MODELS, X, y, Dirac()).value
 
 
-def test_copies_are_refused_unless_they_are_said_to_be_separate_cases():
+def test_copied_rows_raise_unless_independent():
     twice = np.tile(X, (2, 1)), np.tile(y, 2)
     with pytest.raises(ValueError, match=r"500 of the 1,000 rows repeat.*independent=True"):
         vicinal_risk_bound(MODELS, *twice, FIXED)
@@ -63,20 +63,20 @@ def test_copies_are_refused_unless_they_are_said_to_be_separate_cases():
     assert bound.value < vicinal_risk_bound(MODELS, X, y, FIXED).value
 
 
-def test_a_known_omega_replaces_the_estimate_and_its_margin():
+def test_known_omega_replaces_the_estimate_and_its_margin():
     terms = vicinal_risk_bound(MODELS, X, y, FIXED, omega=0.02).terms
     assert terms["omega"] == 0.02
     assert "omega_margin" not in terms
 
 
-def test_mixup_pays_for_its_partners_and_its_draws_unless_they_come_from_a_pilot():
+def test_mixup_uses_its_own_bound_unless_pilot_is_given():
     own = vicinal_risk_bound(MODELS, X, y, Mixup(), omega=0.0, random_state=0)
     gap = mixup_finite_class_bound(500, 3, omega=0.0, sampled=True)
     assert own.value == pytest.approx(own.terms["vicinal_risk"] + gap.value)
     assert vicinal_risk_bound(MODELS, X, y, Mixup(), pilot=PILOT, random_state=0).name == "R1"
 
 
-def test_a_seed_fixes_the_draws():
+def test_seed_fixes_the_draws():
     trees = [DecisionTreeClassifier(max_depth=2).fit(*PILOT)]
     first, again, other = (
         vicinal_risk_bound(trees, X, y, FIXED, random_state=s) for s in (0, 0, 1)
@@ -85,7 +85,7 @@ def test_a_seed_fixes_the_draws():
 
 
 @pytest.mark.parametrize("relative_to", ["std", "covariance", "neighbors"])
-def test_widths_from_its_own_rows_are_refused(relative_to):
+def test_learned_widths_without_pilot_raise(relative_to):
     vicinity = Gaussian(relative_to=relative_to)
     for given in (vicinity, Gaussian(relative_to=relative_to).fit(X, y)):
         with pytest.raises(ValueError, match="pilot="):
@@ -102,7 +102,7 @@ def test_widths_from_its_own_rows_are_refused(relative_to):
         (np.r_[PILOT[0], X], np.r_[PILOT[1], y]),
     ],
 )
-def test_a_pilot_that_overlaps_the_rows_is_refused(pilot):
+def test_pilot_that_overlaps_the_rows_raises(pilot):
     with pytest.raises(ValueError, match="shares its rows"):
         vicinal_risk_bound(MODELS, X, y, Gaussian(), pilot=pilot)
 
@@ -144,7 +144,7 @@ def test_unseen_class_takes_the_cap():
     assert after.value - before.value == pytest.approx((5 - first_loss) / 500)
 
 
-def test_other_bad_input_is_named():
+def test_other_bad_input_raises():
     with pytest.raises(ValueError, match="NaN"):
         vicinal_risk_bound(MODELS, X, y, FIXED, loss=lambda m, X, y: y * np.nan, loss_range=(0, 1))
     with pytest.raises(ValueError, match="clip the 0-1 loss"):
@@ -159,7 +159,7 @@ def test_other_bad_input_is_named():
         vicinal_risk_bound(MODELS, X, y, FIXED, delta=0)
 
 
-def test_the_omega_of_the_unclipped_loss_is_refused():
+def test_omega_of_the_unclipped_loss_raises():
     rows, labels = load_breast_cancer(return_X_y=True)
     rows = scale(rows)
     models = [LogisticRegression().fit(rows[::5], labels[::5])]
@@ -199,7 +199,7 @@ def test_omega_and_the_bound_cover_only_if_they_share_their_pilot():
 
 
 @pytest.mark.parametrize("vicinity", [FIXED, Mixup(1.0)])
-def test_a_true_omega_passes_and_one_far_too_low_is_refused(vicinity):
+def test_true_omega_passes_and_one_far_too_low_raises(vicinity):
     bias = omega(MODELS, PROBLEM, vicinity).value
     for seed in range(20):
         rows = PROBLEM.sample(200, seed)
@@ -208,7 +208,7 @@ def test_a_true_omega_passes_and_one_far_too_low_is_refused(vicinity):
         vicinal_risk_bound(MODELS, *PROBLEM.sample(5000, 0), vicinity, omega=bias - 0.12, n_draws=2)
 
 
-def test_a_bound_below_every_loss_is_refused_however_few_the_rows():
+def test_bound_below_loss_range_raises():
     with pytest.raises(ValueError, match="refute omega"):
         vicinal_risk_bound(MODELS, X[:8], y[:8], FIXED, omega=-1.0)
 
@@ -230,7 +230,7 @@ class LearntJitter(Jitter):
         return X + rng.normal(0, self.width * self.scale_, X.shape)
 
 
-def test_a_subclass_works_and_needs_a_pilot_if_it_learns():
+def test_subclass_works_and_needs_a_pilot_if_it_learns():
     options = {"n_draws": 256, "random_state": 0}
     bound = vicinal_risk_bound(MODELS, X, y, Jitter(), **options)
     assert bound.value == pytest.approx(expected_value(0.5), abs=0.004)
@@ -240,7 +240,7 @@ def test_a_subclass_works_and_needs_a_pilot_if_it_learns():
     assert bound.value == pytest.approx(expected_value(0.5 * PILOT[0].std()), abs=0.004)
 
 
-def test_an_omega_for_other_arguments_is_named():
+def test_omega_for_other_arguments_raises():
     table, vicinity = TablePopulation(X, y), Gaussian(0.5)
     log = {"loss": "log", "loss_range": (0, 1), "pilot": PILOT, "n_draws": 2}
     for change, name in [

@@ -3,15 +3,12 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import sparse
 from scipy.stats import binom
-from sklearn.datasets import load_iris
 from sklearn.linear_model import RidgeClassifier
 from sklearn.metrics import get_scorer
 from sklearn.neighbors import KNeighborsClassifier
 
 from vrmlib import PACBayesClassifier, certify, certify_margin, certify_robust
-from vrmlib._input.repeats import count_repeats, find_copies
 from vrmlib.bounds import betting_bound
 
 rng = np.random.default_rng(0)
@@ -34,7 +31,7 @@ CERTIFIERS = {
 
 
 @pytest.mark.parametrize("make", CERTIFIERS.values(), ids=CERTIFIERS)
-def test_copies_of_coin_flips_are_refused_and_groups_give_a_true_bound(make):
+def test_copied_rows_raise_and_groups_give_a_valid_bound(make):
     with pytest.raises(ValueError, match=r"400 of the 500 rows repeat.*groups.*independent=True"):
         make(X, y, random_state=0)
     assert make(X, y, independent=True, random_state=0).bound < 0.5
@@ -51,13 +48,13 @@ def test_groups_of_one_row_change_nothing(make):
 
 
 @pytest.mark.parametrize("make", CERTIFIERS.values(), ids=CERTIFIERS)
-def test_a_certified_model_works_with_scorers(make):
+def test_certified_model_works_with_scorers(make):
     labels = ORIGINALS[:, 0] > 0
     model = make(ORIGINALS[:, :2], labels, random_state=0).model
     assert get_scorer("balanced_accuracy")(model, ORIGINALS[:, :2], labels) > 0.7
 
 
-def test_coverage_on_independent_rows_of_which_many_are_one_blank_row():
+def test_coverage_with_independent_equal_rows():
     # The blank rows, 40% of all, have coins for labels, and the others are easy. The risk is 0.2
     # or more, and grouping the equal rows would certify far less.
     rng, misses = np.random.default_rng(0), 0
@@ -65,14 +62,15 @@ def test_coverage_on_independent_rows_of_which_many_are_one_blank_row():
         data, is_blank = rng.normal(size=(400, 3)), rng.random(400) < 0.4
         data[is_blank] = 0
         labels = np.where(is_blank, rng.random(400) < 0.5, data[:, 0] > 0)
-        assert find_copies(data, labels) is not None
+        with pytest.raises(ValueError, match="rows repeat"):
+            certify(RidgeClassifier(), data, labels, random_state=0)
         found = certify(RidgeClassifier(), data, labels, independent=True, random_state=rng)
         misses += found.bound < 0.2
     assert misses <= binom.ppf(0.99, 40, 0.05)
 
 
 @pytest.mark.parametrize("name", ["PAC-Bayes", "vicinal"])
-def test_copies_within_held_out_groups_add_no_evidence(name):
+def test_copies_within_groups_leave_bound_unchanged(name):
     make, labels = CERTIFIERS[name], ORIGINALS[:, 0] > 0
     plain = make(ORIGINALS[:, :3], labels, random_state=0)
     copies = np.append(np.arange(100), np.repeat(plain.rows[:20], 7))
@@ -80,7 +78,7 @@ def test_copies_within_held_out_groups_add_no_evidence(name):
     assert padded.bound == pytest.approx(plain.bound, rel=1e-4)
 
 
-def test_a_group_stays_on_one_side_and_counts_once():
+def test_group_stays_on_one_side_and_counts_once():
     ids = np.random.default_rng(1).integers(30, size=100)
     certificate = certify(RidgeClassifier(), ORIGINALS, COINS, groups=ids, random_state=0)
     rows = certificate.rows
@@ -113,62 +111,6 @@ def test_coverage_on_subjects_measured_many_times():
         (groups % 9, "Too few groups"),
     ],
 )
-def test_bad_groups(given, message):
+def test_bad_groups_raise(given, message):
     with pytest.raises(ValueError, match=message):
         certify(RidgeClassifier(), X, y, groups=given)
-
-
-@pytest.mark.parametrize(
-    "data",
-    [
-        X.tolist(),
-        X.reshape(500, 8, 10),
-        X[:, :1],
-        np.where(X > 1, np.nan, X),
-        X > 0,
-        sparse.coo_array(X.clip(0)),
-        pd.DataFrame({"a": X[:, 0], "b": np.where(X[:, 1] > 0, "up", None)}),
-        [f"review {i}" for i in groups],
-        [{"word": i} for i in groups],
-        [list(range(i + 1)) for i in groups],
-    ],
-    ids=lambda data: type(data).__name__,
-)
-def test_repeats_are_counted_in_any_container(data):
-    assert find_copies(data, y).tolist() == groups.tolist()
-
-
-@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array, lambda rows: rows[:, :1]])
-def test_an_oversampled_class_is_found(form):
-    rng = np.random.default_rng(0)
-    rows = np.append(np.arange(400), rng.integers(40, size=320))
-    assert count_repeats(find_copies(form(rng.normal(size=(400, 3))[rows]), rows < 40)) == 320
-
-
-def test_a_table_of_few_values_that_was_stacked_twice_is_found():
-    data = np.random.default_rng(0).integers(2, size=(500, 7))
-    assert find_copies(data[:, 1:], data[:, 0]) is None
-    twice = np.vstack([data, data])
-    assert find_copies(twice[:, 1:], twice[:, 0]) is not None
-
-
-def test_one_hot_columns_and_rounded_numbers_coincide_by_chance():
-    rng = np.random.default_rng(0)
-    levels, labels = rng.integers(6, size=(2, 1000)), rng.integers(2, size=1000)
-    assert (
-        find_copies(np.column_stack([*np.eye(6)[levels], rng.integers(9, size=1000)]), labels)
-        is None
-    )
-    assert find_copies(rng.normal(size=(1000, 1)).round(2), labels) is None
-
-
-@pytest.mark.parametrize("n_columns", [1, 4, 8, 12])
-def test_discrete_rows_that_coincide_by_chance_pass(n_columns):
-    data = np.random.default_rng(0).integers(2, size=(1000, n_columns + 1))
-    assert find_copies(data[:, 1:], data[:, 0]) is None
-
-
-def test_a_stray_duplicate_passes_and_a_tenth_of_the_rows_does_not():
-    assert find_copies(*load_iris(return_X_y=True)) is None
-    rows = np.arange(1100) % 1000
-    assert find_copies(np.random.default_rng(0).normal(size=(1000, 2))[rows], rows % 2) is not None

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -16,7 +18,6 @@ from sklearn.preprocessing import FunctionTransformer
 from sklearn.svm import SVC
 
 from vrmlib import VicinalLogisticRegression, certify
-from vrmlib.certification._certificate import write_statement
 
 X, y = load_breast_cancer(return_X_y=True)
 
@@ -30,7 +31,7 @@ class Spy(ClassifierMixin, BaseEstimator):
         return np.zeros(len(X))
 
 
-def test_the_bound_is_the_exact_limit_for_the_returned_model():
+def test_bound_matches_clopper_pearson():
     certificate = certify(GaussianNB(), X, y, delta=0.01, random_state=0)
     rows = certificate.rows
     n_errors = int(np.sum(certificate.model.predict(X[rows]) != y[rows]))
@@ -42,7 +43,7 @@ def test_the_bound_is_the_exact_limit_for_the_returned_model():
     assert "at least 0.99, this GaussianNB" in certificate.statement
 
 
-def test_the_fit_sees_exactly_the_other_rows_and_their_parameters():
+def test_fit_gets_only_training_rows_and_their_params():
     ids = np.arange(100)
     params = {"x_std": pd.DataFrame({"a": 2 * ids}), "weight": list(ids), "note": "text"}
     params["eval_set"] = [(X[:5], y[:5])]
@@ -66,12 +67,12 @@ def test_measurement_errors_reach_a_vicinal_estimator():
     np.testing.assert_allclose(certificate.model.coef_, expected, rtol=1e-3)
 
 
-def test_the_split_is_blind_to_the_labels():
+def test_split_does_not_depend_on_labels():
     rows = [certify(GaussianNB(), X, labels, random_state=3).rows for labels in (y, y[::-1])]
     np.testing.assert_array_equal(*rows)
 
 
-def test_a_class_seen_only_by_the_bound_counts_as_an_error():
+def test_unseen_class_counts_as_error():
     ids = np.arange(40)
     labels = np.where(ids % 2, "odd", "even")
     data = (ids % 2)[:, None]
@@ -81,13 +82,13 @@ def test_a_class_seen_only_by_the_bound_counts_as_an_error():
     assert certificate.empirical_risk == 1 / 20
 
 
-def test_memorising_earns_nothing():
+def test_bound_is_high_on_random_labels():
     rng = np.random.default_rng(0)
     labels = rng.permutation(np.arange(len(X)) % 2)
     assert certify(KNeighborsClassifier(1), X, labels, random_state=0).bound > 0.45
 
 
-def test_one_seed_fixes_an_unseeded_model_and_leaves_the_original_alone():
+def test_random_state_seeds_a_clone():
     forest = make_pipeline(RandomForestClassifier(3))
     first, second = (certify(forest, X, y, random_state=5).model for _ in range(2))
     np.testing.assert_array_equal(first.predict_proba(X), second.predict_proba(X))
@@ -112,10 +113,16 @@ def test_takes_rows_of_different_lengths():
     assert certify(model, rows, labels, random_state=0).empirical_risk == 0
 
 
-def test_the_statement_rounds_in_the_safe_direction():
-    statement = write_statement("it", 0.040001, 1e-9, "why")
-    assert "at least 0.999999999, it errs on at most 4.01%" in statement
-    assert "at least 1 - 1e-40," in write_statement("it", 0.5, 1e-40, "why")
+@pytest.mark.parametrize("seed", range(6))
+def test_statement_rounds_the_bound_up(seed):
+    certificate = certify(GaussianNB(), X[: 500 + seed], y[: 500 + seed], random_state=seed)
+    percent = float(re.search(r"at most ([\d.]+)%", certificate.statement)[1])
+    assert 0 <= percent - 100 * certificate.bound < 0.01
+
+
+@pytest.mark.parametrize(("delta", "confidence"), [(1e-9, "0.999999999"), (1e-40, "1 - 1e-40")])
+def test_statement_never_rounds_the_confidence_to_one(delta, confidence):
+    assert f"at least {confidence}," in certify(GaussianNB(), X, y, delta=delta).statement
 
 
 @pytest.mark.parametrize(
@@ -125,12 +132,12 @@ def test_the_statement_rounds_in_the_safe_direction():
         make_pipeline(FrozenEstimator(SelectKBest(k=3).fit(X, y)), GaussianNB()),
     ],
 )
-def test_a_frozen_model_or_step_is_refused(model):
+def test_frozen_model_or_step_raises(model):
     with pytest.raises(ValueError, match=r"frozen.*prefit=True"):
         certify(model, X, y)
 
 
-def test_a_prefit_model_gets_the_binomial_bound_of_all_rows():
+def test_prefit_model_gets_the_binomial_bound_of_all_rows():
     model, new = GaussianNB().fit(X[::2], y[::2]), (X[1::2], y[1::2])
     n_errors = np.sum(model.predict(new[0]) != new[1])
     for given in (model, FrozenEstimator(model)):
@@ -148,12 +155,12 @@ def test_a_prefit_model_gets_the_binomial_bound_of_all_rows():
         ({"independent": "no"}, "True or False"),
     ],
 )
-def test_bad_assertions(options, message):
+def test_bad_prefit_or_independent_raises(options, message):
     with pytest.raises(ValueError, match=message):
         certify(GaussianNB(), X, y, **options)
 
 
-def test_a_class_that_xgboost_never_saw_counts_as_an_error():
+def test_class_that_xgboost_never_saw_counts_as_an_error():
     xgboost = pytest.importorskip("xgboost")
     labels = np.repeat([0, 1, 2], [29, 2, 29])
     rows = np.random.default_rng(0).normal(size=(60, 2)) + 2 * labels[:, None]
@@ -187,6 +194,6 @@ def test_a_class_that_xgboost_never_saw_counts_as_an_error():
         ({"estimator": SVC(kernel="precomputed")}, ValueError, "precomputed"),
     ],
 )
-def test_bad_input(changes, error, message):
+def test_bad_input_raises(changes, error, message):
     with pytest.raises(error, match=message):
         certify(**{"estimator": GaussianNB(), "X": X, "y": y, **changes})

@@ -29,7 +29,7 @@ class Above(ClassifierMixin, BaseEstimator):
     ("loss", "power"),
     [("absolute", 1), ("squared", 2), (lambda model, X, y: abs(model.predict(X) - y) ** 3, 3)],
 )
-def test_a_regressor_is_certified_for_its_capped_loss(loss, power):
+def test_regressor_is_certified_for_its_capped_loss(loss, power):
     cap = 100**power
     certificate = certify(LinearRegression(), X, y, loss=loss, loss_range=(0, cap), random_state=0)
     rows = certificate.rows
@@ -54,7 +54,7 @@ def test_coverage_for_a_regressor_whose_large_losses_are_rare():
     assert misses[0] <= binom.ppf(0.99, 400, 0.05) < misses[1]
 
 
-def test_a_class_that_the_fit_never_saw_takes_the_cap():
+def test_unseen_class_takes_the_cap():
     data, labels = load_iris(return_X_y=True)
     options = {"loss": "log", "loss_range": (0, 5), "random_state": 0}
     before = certify(GaussianNB(), data, labels, **options)
@@ -63,7 +63,7 @@ def test_a_class_that_the_fit_never_saw_takes_the_cap():
     assert after.empirical_risk == pytest.approx(before.empirical_risk + 5 / 75)
 
 
-def test_an_invariance_tightens_the_bound_and_keeps_its_coverage():
+def test_invariance_tightens_the_bound_and_keeps_its_coverage():
     # The control treats each row and its mirror image as independent rows.
     rng, risk, runs = np.random.default_rng(0), 0.25, []
     for _ in range(100):
@@ -79,19 +79,19 @@ def test_an_invariance_tightens_the_bound_and_keeps_its_coverage():
     assert "the FunctionVicinity leaves the distribution unchanged" in mirrored.statement
 
 
-def test_a_false_invariance_is_refused():
+def test_false_invariance_raises():
     data = np.random.default_rng(0).uniform(-2, 0, size=(400, 1))
     with pytest.raises(ValueError, match="refute the invariance"):
         certify(Above(), data, data[:, 0] < -1, invariance=MIRROR, random_state=0)
 
 
-def test_a_vicinity_of_zero_width_gives_the_binomial_bound():
+def test_vicinity_of_zero_width_gives_the_binomial_bound():
     arguments = GaussianNB(), X, y > 150
     plain = certify(*arguments, random_state=0)
     assert certify(*arguments, invariance=Dirac(), random_state=0).bound == plain.bound
 
 
-def test_a_fitted_invariance_is_refitted_without_the_held_out_rows():
+def test_fitted_invariance_is_refitted_without_the_held_out_rows():
     arguments = GaussianNB(), X, y > 150
     fresh, fitted = (
         certify(*arguments, invariance=vicinity, random_state=0).bound
@@ -115,6 +115,6 @@ def test_a_fitted_invariance_is_refitted_without_the_held_out_rows():
         ({"invariance": MIRROR, "n_draws": 10**8}, ValueError, "Lower n_draws"),
     ],
 )
-def test_bad_input(changes, error, message):
+def test_bad_input_raises(changes, error, message):
     with pytest.raises(error, match=message):
         certify(LinearRegression(), X, y, **{"loss": "absolute", "loss_range": (0, 9), **changes})

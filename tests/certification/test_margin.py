@@ -62,7 +62,7 @@ def in_explicit_features(features, weights, intercepts, rows, ridge, variances):
     return min(bounds)
 
 
-def test_a_linear_bound_can_be_recomputed_from_the_theorem():
+def test_linear_bound_can_be_recomputed_from_the_theorem():
     data = Z * np.arange(1, 7) + 3
     certificate = certify_margin(RidgeClassifier(), data, y, random_state=0)
     rows = certificate.rows
@@ -81,7 +81,7 @@ def test_a_linear_bound_can_be_recomputed_from_the_theorem():
     assert "as fitted on all 569 rows" in certificate.statement
 
 
-def test_an_rbf_bound_can_be_recomputed_in_explicit_features():
+def test_rbf_bound_can_be_recomputed_in_explicit_features():
     data = Z[:200]
     certificate = certify_margin(SVC(tol=1e-9), data, y[:200], random_state=0)
     others = np.delete(np.arange(200), certificate.rows)
@@ -106,19 +106,19 @@ def test_an_rbf_bound_can_be_recomputed_in_explicit_features():
 @pytest.mark.parametrize(
     ("estimator", "target"), [(scaled(SVC(kernel="linear")), 0.22), ("vicinal", 0.14)]
 )
-def test_mean_size_on_breast_cancer(estimator, target):
+def test_mean_bound_on_breast_cancer_is_tight(estimator, target):
     bounds = [certify_margin(estimator, X, y, random_state=seed).bound for seed in range(20)]
     assert np.mean(bounds) <= target
 
 
-def test_size_in_more_dimensions_than_rows_of_the_bound():
+def test_bound_is_tight_in_high_dimensions():
     mnist = load_dataset("mnist")
     keep = mnist.y < 2
     assert certify_margin("vicinal", mnist.X[keep], mnist.y[keep], random_state=0).bound <= 0.05
 
 
 @pytest.mark.parametrize("estimator", [RidgeClassifier(), "vicinal"])
-def test_coverage_where_the_training_error_misleads(estimator, monkeypatch):
+def test_coverage_when_model_overfits(estimator, monkeypatch):
     # One informative feature among 150: the exact risk is a normal tail.
     def n_misses(n_repeats):
         rng, count = np.random.default_rng(0), 0
@@ -146,7 +146,7 @@ def test_coverage_where_the_training_error_misleads(estimator, monkeypatch):
 
 
 @pytest.mark.parametrize("wrapped", [False, True])
-def test_a_scaler_sees_no_row_of_the_bound(wrapped):
+def test_scaler_sees_no_row_of_the_bound(wrapped):
     model = scaled(LogisticRegression())
     model = VicinalClassifier(model, Gaussian(0.01), n_draws=2) if wrapped else model
     certificate = certify_margin(model, X, y, random_state=0)
@@ -178,7 +178,7 @@ def test_frames_and_text_labels_change_nothing(estimator):
 
 
 @pytest.mark.parametrize("kernel", ["linear", "rbf"])
-def test_sparse_rows_are_only_left_uncentred(kernel):
+def test_sparse_and_dense_bounds_are_close(kernel):
     dense, thin = (
         certify_margin(SVC(kernel=kernel), data, y, random_state=0).bound
         for data in (Z, sparse.csr_matrix(Z))
@@ -187,7 +187,7 @@ def test_sparse_rows_are_only_left_uncentred(kernel):
 
 
 @pytest.mark.parametrize("estimator", ["vicinal", LogisticRegression(), SVC()])
-def test_constant_features_give_no_false_comfort(estimator):
+def test_constant_features_give_bound_above_half(estimator):
     assert (
         certify_margin(estimator, np.zeros((40, 2)), np.arange(40) % 2, random_state=0).bound > 0.5
     )
@@ -214,6 +214,6 @@ class Contrary(LogisticRegression):
         ({"delta": 1}, ValueError, "delta"),
     ],
 )
-def test_bad_input(changes, error, message):
+def test_bad_input_raises(changes, error, message):
     with pytest.raises(error, match=message):
         certify_margin(**{"estimator": LinearSVC(), "X": Z, "y": y, "random_state": 0, **changes})

@@ -48,7 +48,7 @@ def test_estimator_checks(estimator, check):
         (VicinalClassifier(SEEDED, Gaussian(0.1), random_state=0), lambda fit: fit.estimator_),
     ],
 )
-def test_inside_another_estimator_it_predicts_and_certifies_nothing(outer, inner_of):
+def test_no_certificate_inside_another_estimator(outer, inner_of):
     outer = clone(outer)
     assert outer.fit(X, y).score(X, y) > 0.8
     inner = pickle.loads(pickle.dumps(inner_of(outer)))
@@ -63,7 +63,7 @@ def test_each_fold_of_a_cross_validation_keeps_its_certificate():
     assert all(each.certificate_.bound < 0.5 for each in runs["estimator"])
 
 
-def test_gibbs_error_is_the_error_of_drawn_weights_and_the_vicinal_risk():
+def test_gibbs_error_matches_simulation():
     weights, row = np.array([1.0, 0.0]), np.array([3.0, 4.0])
     error, _ = gibbs_error(weights, unit_rows(row[None, :]), np.ones(1))
     assert error == pytest.approx(0.274253117750)
@@ -73,7 +73,7 @@ def test_gibbs_error_is_the_error_of_drawn_weights_and_the_vicinal_risk():
 
 
 @pytest.mark.parametrize("slope", [None, 0.7])
-def test_gradient(slope):
+def test_objective_gradient_matches_finite_differences(slope):
     rng = np.random.default_rng(0)
     split = holdout_split(X[:100], y[:100], rng.integers(30, size=100), 0.5, rng, independent=False)
     rows = unit_rows(rng.normal(0.5, size=(len(split.bound_rows), 4)))
@@ -83,7 +83,7 @@ def test_gradient(slope):
     assert check_grad(value, gradient, rng.normal(size=4)) < 1e-6
 
 
-def test_the_kl_certificate_can_be_recomputed_from_public_attributes():
+def test_kl_certificate_can_be_recomputed_from_public_attributes():
     model = PACBayesClassifier(0.01, inequality="kl", random_state=0).fit(X, y)
     certificate = model.certificate_
     rows, n = certificate.rows, len(certificate.rows)
@@ -95,7 +95,7 @@ def test_the_kl_certificate_can_be_recomputed_from_public_attributes():
     assert n * spent == pytest.approx(model.divergence_ + math.log(2 * 8 * n**0.5 / 0.01))
 
 
-def test_the_default_is_catonis_bound_at_a_slope_from_the_priors_rows(fitted):
+def test_default_bound_matches_catoni(fitted):
     def catoni(slope, q, divergence=0.0):
         budget = (divergence + math.log(8 / 0.05)) / 285
         return (1 - math.exp(-slope * q - budget)) / (1 - math.exp(-slope))
@@ -110,7 +110,7 @@ def test_the_default_is_catonis_bound_at_a_slope_from_the_priors_rows(fitted):
     assert fitted.certificate_.bound == pytest.approx(expected, rel=1e-5)
 
 
-def test_the_bound_is_about_the_returned_model(fitted):
+def test_empirical_risk_matches_gibbs_classifier(fitted):
     certificate = fitted.certificate_
     rows, gibbs = certificate.rows, certificate.model
     chances = gibbs.predict_proba(X[rows])
@@ -124,13 +124,13 @@ def test_the_bound_is_about_the_returned_model(fitted):
     assert fitted.vote_bound_ == 2 * certificate.bound
 
 
-def test_each_call_draws_anew(fitted):
+def test_gibbs_classifier_redraws_on_each_predict(fitted):
     gibbs = fitted.certificate_.model
     doubtful = X[[np.abs(gibbs.predict_proba(X)[:, 1] - 0.5).argmin()]]
     assert {gibbs.predict(doubtful)[0] for _ in range(60)} == {0, 1}
 
 
-def test_nothing_but_the_posterior_depends_on_the_rows_of_the_bound(fitted, monkeypatch):
+def test_priors_and_slope_ignore_held_out_rows(fitted, monkeypatch):
     calls = []
 
     def spy_on_objective(rows, split, cost, slope):
@@ -154,7 +154,7 @@ def test_nothing_but_the_posterior_depends_on_the_rows_of_the_bound(fitted, monk
     np.testing.assert_array_equal(*(model.certificate_.rows for model in models))
 
 
-def test_the_divergence_is_paid_in_full(fitted, monkeypatch):
+def test_bound_includes_full_divergence(fitted, monkeypatch):
     def pull_towards(offset, weights, prior):
         miss = weights - prior - offset
         return miss @ miss / 2, miss
@@ -168,7 +168,7 @@ def test_the_divergence_is_paid_in_full(fitted, monkeypatch):
     assert model.certificate_.bound > 1 - math.exp(-62 / 285)
 
 
-def test_a_class_seen_only_by_the_bound_is_never_predicted(fitted):
+def test_class_seen_only_by_the_bound_is_never_predicted(fitted):
     labels = np.full(len(y), "common")
     labels[fitted.certificate_.rows[:20]] = "rare"
     model = PACBayesClassifier(random_state=0).fit(X, labels)
@@ -184,12 +184,12 @@ def test_units_and_constant_columns_do_not_matter(fitted):
 
 
 @pytest.mark.parametrize("inequality", ["catoni", "kl"])
-def test_uninformative_features_give_no_false_comfort(inequality):
+def test_constant_features_give_bound_above_half(inequality):
     model = PACBayesClassifier(inequality=inequality, random_state=0)
     assert model.fit(np.ones((10, 2)), np.arange(10) % 2).certificate_.bound > 0.5
 
 
-def test_the_certificate_survives_a_refit_and_pickling():
+def test_certificate_survives_a_refit_and_pickling():
     frame = pd.DataFrame(X[:, :3], columns=list("abc"))
     model = PACBayesClassifier(random_state=0).fit(frame, y)
     certificate = model.certificate_
@@ -215,6 +215,6 @@ def test_the_certificate_survives_a_refit_and_pickling():
         ({}, load_iris(return_X_y=True), "Use certify"),
     ],
 )
-def test_bad_input(options, data, message):
+def test_bad_input_raises(options, data, message):
     with pytest.raises(ValueError, match=message):
         PACBayesClassifier(**options).fit(*data)

@@ -36,14 +36,14 @@ def test_coverage_of_the_exact_robust_risk():
     assert misses[0] <= binom.ppf(0.99, 25, 0.05) < misses[1]
 
 
-def test_with_many_rows_and_draws_the_bound_is_close_to_the_truth():
+def test_bound_approaches_exact_robust_risk():
     data, labels = two_gaussians(4000, np.random.default_rng(0))
     found = certify_robust(RidgeClassifier(), data, labels, sigma=0.5, radius=0.5, random_state=0)
     assert 0 < found.bound - robust_risk(found.model.estimator, 0.5) < 0.05
     assert "within distance 0.5" in found.statement
 
 
-def test_votes_are_binomial_with_the_normal_tail():
+def test_vote_counts_match_binomial_law():
     data, labels = two_gaussians(100, np.random.default_rng(0))
     options = {"sigma": 2.0, "radius": 0.1, "n_draws": 4000, "random_state": 0}
     vote = certify_robust(RidgeClassifier(), data, labels, **options).model
@@ -77,7 +77,7 @@ def test_frames_text_labels_and_pickling():
         ({"X": [["a"]] * 150}, ValueError, "dense table"),
     ],
 )
-def test_bad_input(changes, error, message):
+def test_bad_input_raises(changes, error, message):
     arguments = {"estimator": GaussianNB(), "X": X, "y": y, "sigma": 1, "radius": 1}
     with pytest.raises(error, match=message):
         certify_robust(**arguments | changes)

@@ -13,13 +13,13 @@ def test_one_huge_loss_does_not_merge_other_rows(losses):
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 @pytest.mark.parametrize("weights", [None, [3]])
-def test_rounding_is_forgiven_in_the_precision_given(dtype, weights):
+def test_radius_tolerance_follows_dtype(dtype, weights):
     tenths = (np.arange(11) / 10).astype(dtype)[:, None]
     assert covering_number(tenths, 0.1, weights=weights).upper == 4
 
 
 @pytest.mark.parametrize("scale", [5e-324, 1.0, 1e308])
-def test_the_scale_of_the_weights_does_not_matter(scale):
+def test_scale_of_the_weights_does_not_matter(scale):
     losses, weights = [[0, 0, 0], [1, 0, 1]], [scale, scale, 0]
     assert [covering_number(losses, r, weights=weights).upper for r in (0.49, 0.5)] == [2, 1]
 
@@ -41,16 +41,16 @@ def test_frames_of_mixed_and_nullable_columns_are_read():
     ],
 )
 @pytest.mark.parametrize("read", [rademacher_complexity, Thresholds().loss_matrix])
-def test_what_is_no_real_number_is_refused(read, values, message):
+def test_non_real_values_raise(read, values, message):
     with pytest.raises(ValueError, match=message):
         read(values)
 
 
-def test_too_many_draws_are_refused():
+def test_too_many_draws_raise():
     with pytest.raises(ValueError, match="n_draws may be at most"):
         rademacher_complexity(np.eye(60), n_draws=10**12)
 
 
-def test_a_family_is_not_made_of_a_dictionarys_keys():
+def test_model_family_from_dict_raises():
     with pytest.raises(TypeError, match="pass its values"):
         ModelFamily({"tree": object()})

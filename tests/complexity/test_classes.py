@@ -97,7 +97,7 @@ def test_points_in_general_position_reach_the_shatter_coefficient(family, n):
         assert count == family.shatter_coefficient(n)
 
 
-def test_logarithms_reach_sizes_that_floats_do_not():
+def test_log_shatter_coefficient_does_not_overflow():
     assert HalfPlanes().log_shatter_coefficient(10**200) == pytest.approx(400 * np.log(10))
     assert Stumps(5).log_shatter_coefficient(10**400) == pytest.approx(401 * np.log(10))
 
@@ -110,7 +110,7 @@ def test_covering_bounds_exceed_a_measured_cover(family, radius):
 
 
 @pytest.mark.parametrize("family", CLASSES, ids=repr)
-def test_a_class_and_its_centred_matrix_have_the_same_rademacher_average(family):
+def test_class_and_its_centred_matrix_have_the_same_rademacher_average(family):
     rng = np.random.default_rng(0)
     X, y = rng.normal(size=(20, family.n_features)), rng.integers(2, size=20)
     direct = family.rademacher_complexity(X, y, n_draws=30, random_state=1)
@@ -123,7 +123,7 @@ def test_rademacher_average_of_thresholds_on_three_points_is_a_third():
     assert (average.value, average.stderr) == pytest.approx((1 / 3, 0))
 
 
-def test_the_standard_error_matches_the_scatter_about_the_exact_value():
+def test_standard_error_matches_the_scatter_about_the_exact_value():
     losses = np.random.default_rng(0).random((6, 10))
     exact = rademacher_complexity(losses, n_draws=1024).value
     runs = [rademacher_complexity(losses, n_draws=100, random_state=seed) for seed in range(300)]
@@ -148,6 +148,6 @@ def test_the_standard_error_matches_the_scatter_about_the_exact_value():
         (lambda: rademacher_complexity([[0]], n_draws=0), "n_draws"),
     ],
 )
-def test_bad_input_is_named(call, message):
+def test_bad_input_raises(call, message):
     with pytest.raises(ValueError, match=message):
         call()

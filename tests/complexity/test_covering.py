@@ -46,7 +46,7 @@ def test_thresholds_have_the_closed_form(n, steps):
     assert cover.lower == cover.upper == np.ceil((n + 1) / (2 * steps + 1))
 
 
-def test_rounding_is_forgiven_and_nothing_more():
+def test_radius_tolerance_covers_only_rounding():
     assert covering_number([[1000.1], [1000.2]], 0.1).upper == 1
     assert covering_number([[0.1 + 0.2], [0.3]], 0).upper == 1
     assert covering_number([[0.0], [0.1 + 1e-10]], 0.1).lower == 2
@@ -64,7 +64,7 @@ def test_weights_act_as_repeated_points(losses, counts):
 
 
 @pytest.mark.parametrize("radius", [0.1, 0.2, 0.3])
-def test_the_bracket_holds_the_exact_answer(radius, monkeypatch):
+def test_bracket_holds_the_exact_answer(radius, monkeypatch):
     losses = HalfPlanes().loss_matrix(np.random.default_rng(0).normal(size=(9, 2)))
     exact = covering_number(losses, radius)
     monkeypatch.setattr(_covering, "_MAX_EXACT_FUNCTIONS", 0)
@@ -74,7 +74,7 @@ def test_the_bracket_holds_the_exact_answer(radius, monkeypatch):
     assert_covers(losses, bracket, radius)
 
 
-def test_the_node_limit_leaves_an_honest_bracket(monkeypatch):
+def test_bracket_is_valid_at_node_limit(monkeypatch):
     monkeypatch.setattr(_covering, "_NODE_LIMIT", 1)
     cube = np.array(list(product([0, 1], repeat=6)))
     cover = covering_number(cube, 1 / 6)
@@ -94,14 +94,14 @@ def test_distances_equal_scipys(top, dtype, band, monkeypatch):
 
 @pytest.mark.parametrize("n_points", [1, 64, 65, 1000])
 @pytest.mark.parametrize("order", ["C", "F"])
-def test_the_compiled_route_equals_scipys(n_points, order, monkeypatch):
+def test_compiled_distances_equal_scipys(n_points, order, monkeypatch):
     monkeypatch.setattr(_matrices, "_MIN_COMPILED_WORK", 0)
     losses = np.random.default_rng(0).random((70, n_points)) < np.linspace(0, 1, 70)[:, None]
     expected = cdist(losses, losses, "hamming")
     np.testing.assert_allclose(l1_distances(np.asarray(losses, order=order)), expected, rtol=1e-14)
 
 
-def test_the_pairing_moves_the_differences_but_not_their_mean():
+def test_pairing_moves_the_differences_but_not_their_mean():
     ghosts, phi = np.random.default_rng(0).random((2, 4, 3))
     paired = difference_class(ghosts, phi, [2, 0, 1])
     np.testing.assert_array_equal(paired[:, 0], ghosts[:, 2] - phi[:, 0])
@@ -122,6 +122,6 @@ def test_the_pairing_moves_the_differences_but_not_their_mean():
         (lambda: difference_class([[0, 1]], [[0, 1]], [0, 0]), "each integer"),
     ],
 )
-def test_bad_input_is_named(call, message):
+def test_bad_input_raises(call, message):
     with pytest.raises((ValueError, TypeError), match=message):
         call()

@@ -39,13 +39,13 @@ def test_all_models_see_the_same_draws(vicinity):
     np.testing.assert_array_equal(first, second)
 
 
-def test_an_estimator_in_the_grid_is_not_shared_between_members():
+def test_estimator_in_the_grid_is_not_shared_between_members():
     grid = {"model": [tree], "model__max_depth": [1, 4]}
     family = ModelFamily.from_grid(Pipeline([("model", None)]), grid, *fitting)
     assert [model[-1].get_depth() for model in family.models] == [1, 4]
 
 
-def test_bad_members_are_refused():
+def test_bad_members_raise():
     with pytest.raises(NotFittedError):
         ModelFamily([LinearSVC()])
     with pytest.raises(ValueError, match="at least one"):

@@ -40,7 +40,7 @@ def test_entropy_numbers_equal_the_maximum_over_all_ordered_samples(values, radi
     assert [(number.value, number.exact) for number in found] == [(e, True) for e in expected]
 
 
-def test_a_search_is_labelled_a_lower_estimate():
+def test_local_search_is_not_exact():
     thresholds = np.tri(13, 12, -1)
     found = uniform_entropy_number(thresholds, 0.3, 12, max_samples=300, random_state=0)
     # Four thresholds can be more than 0.3 apart, and five cannot.
@@ -65,7 +65,7 @@ def test_lipschitz_constants_of_known_classes():
 
 
 @given(matrices(2, 6, 3), st.sampled_from([0, 0.5, 1, 3]), st.sampled_from([0.4, 1, 2]))
-def test_the_pooled_cover_is_a_true_upper_limit(values, lipschitz, radius):
+def test_pooled_cover_is_a_true_upper_limit(values, lipschitz, radius):
     losses, ghosts = values
     sides = theorem_6_sides(losses, lipschitz * losses, ghosts, radius, lipschitz=lipschitz)
     assert sides.difference.upper <= sides.pooled.lower
@@ -92,6 +92,6 @@ def test_lemma_7_on_a_coin_matches_the_binomial_law():
         (lambda: lemma_7_sides([[0]], [[0]], [0], 0.1, 2, r=1, c=0), "c must"),
     ],
 )
-def test_bad_input_is_named(call, message):
+def test_bad_input_raises(call, message):
     with pytest.raises(ValueError, match=message):
         call()

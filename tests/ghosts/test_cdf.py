@@ -77,6 +77,6 @@ def test_balls_are_closed():
         (lambda: cover_events([1, 2], [1, 2], 0.1, centers=[1]), "leave 2 points uncovered"),
     ],
 )
-def test_bad_input_is_named(call, message):
+def test_bad_input_raises(call, message):
     with pytest.raises(ValueError, match=message):
         call()

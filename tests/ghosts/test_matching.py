@@ -79,7 +79,7 @@ SHAPES = {
 
 @pytest.mark.parametrize("n_dimensions", [2, 7])
 @pytest.mark.parametrize("shape", SHAPES)
-def test_cost_is_scipys(solver, shape, n_dimensions):
+def test_cost_matches_scipy(solver, shape, n_dimensions):
     assert_optimal(*SHAPES[shape](*normal(200, n_dimensions)))
 
 
@@ -89,7 +89,7 @@ def test_prices_are_dual_feasible_over_all_pairs(shape):
 
 
 @pytest.mark.parametrize("n_points", [2, 3, 16, 17, 63, 64, 65, 129, 321, 2500])
-def test_sizes_around_those_of_a_list_and_a_leaf(n_points):
+def test_auction_at_shortlist_and_leaf_sizes(n_points):
     assert_prices_prove_optimality(*normal(n_points, 3))
 
 
@@ -121,7 +121,7 @@ def test_scale_changes_nothing(solver, scale):
 
 @pytest.mark.parametrize("outlier", [1e9, 1e37, 1e300])
 @pytest.mark.parametrize("side", [0, 1])
-def test_an_outlier_leaves_the_other_pairs_optimal(solver, outlier, side):
+def test_outlier_leaves_the_other_pairs_optimal(solver, outlier, side):
     samples = normal(150)
     samples[side, 0] = outlier
     points, ghosts = samples
@@ -162,7 +162,7 @@ def test_small_inputs_do_not_import_numba():
     subprocess.run([sys.executable, "-c", script], check=True)
 
 
-def test_compiled_code_hands_control_back_within_a_round(monkeypatch):
+def test_auction_can_be_interrupted(monkeypatch):
     still_waiting = []
 
     def interrupted_bid(*arguments):
@@ -175,7 +175,7 @@ def test_compiled_code_hands_control_back_within_a_round(monkeypatch):
     assert still_waiting[0] > 0
 
 
-def test_a_wrong_result_is_caught(monkeypatch):
+def test_suboptimal_auction_raises(monkeypatch):
     def careless_bid(tree, lots, lists, point_of, waiting, step, length):
         return bid(tree, lots, lists, point_of, waiting, 0.1, length)
 
@@ -202,6 +202,6 @@ def test_a_wrong_result_is_caught(monkeypatch):
         (*np.broadcast_to(0.0, (2, 2_000_001, 2)), "at most 2,000,000"),
     ],
 )
-def test_bad_input_is_named(points, ghosts, message):
+def test_bad_input_raises(points, ghosts, message):
     with pytest.raises(ValueError, match=message):
         match(points, ghosts)

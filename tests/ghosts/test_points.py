@@ -21,7 +21,7 @@ SWAPPED = FRAME[["b", "a"]]
         (lambda: cdf_distance([1], [2], norm.pdf), "no marginal CDF"),
     ],
 )
-def test_input_that_would_mislead_is_refused(call, message):
+def test_misleading_input_raises(call, message):
     with pytest.raises((ValueError, TypeError), match=message):
         call()
 

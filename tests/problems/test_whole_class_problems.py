@@ -98,7 +98,7 @@ def test_lookup_tables_agree_with_listing_every_table(n_cycles):
 
 
 @pytest.mark.parametrize("problem", [SMALL, LookupTables(12)])
-def test_bad_settings_are_named(problem):
+def test_bad_settings_raise(problem):
     with pytest.raises(ValueError, match="sigma"):
         problem.trials(10, sigma=-1, n_repeats=1)
     with pytest.raises(ValueError, match="n_samples"):
