@@ -1,21 +1,15 @@
-import json
 import math
 
 import pytest
 
-from vrmlib.claims._complexity import (
-    apart_probability,
-    check_lemma_7,
-    check_theorem_6,
-    parity_constants,
-    upper_limit_evidence,
-)
+from vrmlib.claims import check
+from vrmlib.claims._complexity import apart_probability, parity_constants, upper_limit_evidence
 
 
-def test_theorem_6_fails_in_both_directions_by_the_amounts_worked_out_by_hand():
-    finding = check_theorem_6()
+def test_theorem_6_evidence_matches_closed_form():
+    finding = check("theorem-6")
     assert finding.verdict == "false"
-    assert json.loads(json.dumps(finding.evidence)) == pytest.approx(
+    assert finding.evidence == pytest.approx(
         {
             "upper_orders": 6,
             "upper_violating_orders": 2,
@@ -29,14 +23,14 @@ def test_theorem_6_fails_in_both_directions_by_the_amounts_worked_out_by_hand():
     )
 
 
-def test_the_same_check_passes_the_limit_on_both_samples():
+def test_theorem_6_passes_with_cover_on_both_samples():
     assert upper_limit_evidence(lambda sides: sides.pooled)["violating_orders"] == 0
 
 
 @pytest.mark.parametrize("seed", [0, 1])
 def test_lemma_7_needs_a_constant_that_diverges(seed):
-    finding = check_lemma_7(random_state=seed)
-    evidence = json.loads(json.dumps(finding.evidence))
+    finding = check("lemma-7", random_state=seed)
+    evidence = finding.evidence
     assert finding.verdict == "false"
     assert evidence["simulated_mean_cover"] == pytest.approx(evidence["least_mean_cover"][0])
     by_hand = (1000 / 32 - math.log(2)) / math.log(10)
@@ -44,5 +38,5 @@ def test_lemma_7_needs_a_constant_that_diverges(seed):
 
 
 @pytest.mark.parametrize("n", [100, 1000, 10_000])
-def test_the_same_check_passes_with_the_true_probability_of_a_split_pair(n):
+def test_lemma_7_passes_with_true_split_probability(n):
     assert parity_constants(n, {"true": -math.log(apart_probability(n))})["true"] <= 0

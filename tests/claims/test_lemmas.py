@@ -1,26 +1,11 @@
-import json
 import math
 from itertools import product
 
 import numpy as np
 import pytest
 
-from vrmlib._examples.tails import coin_tails
 from vrmlib.claims._lemmas import CHECKS
-
-VERDICTS = {
-    "lemma-13": "holds",
-    "lemma-14": "conditional",
-    "lemma-15": "holds",
-    "lemma-16": "holds",
-}
-
-
-@pytest.mark.parametrize(("claim", "verdict"), VERDICTS.items())
-def test_verdict(claim, verdict):
-    finding = CHECKS[claim](random_state=1)
-    assert (finding.id, finding.verdict) == (claim, verdict)
-    assert json.loads(json.dumps(finding.evidence)) == finding.evidence
+from vrmlib.claims.examples import coin_tails
 
 
 def test_the_repaired_lemma_14_passes_the_same_check():

@@ -5,9 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vrmlib._examples.toy import ToyProblem, coin_problem
 from vrmlib.bounds import Bound, as_printed
-from vrmlib.claims import _omega as claims
+from vrmlib.claims import _omega, check
+from vrmlib.claims._omega import coin_problem
+from vrmlib.claims._toy_problems import ToyProblem
 from vrmlib.complexity import covering_number
 
 
@@ -17,24 +18,14 @@ def random_problem(seed, *, n_functions=4, dirac=False):
     return ToyProblem(rng.dirichlet(np.ones(3)), rng.random((n_functions, 3)), kernel)
 
 
-def test_verdicts():
-    assert {name: check().verdict for name, check in claims.CHECKS.items()} == {
-        "proposition-10": "holds",
-        "negative-omega": "conditional",
-        "eta1-non-negative": "false",
-        "eta2-centred": "false",
-        "theorem-11": "conditional",
-    }
-
-
 def test_the_example_of_proposition_10_meets_its_hypothesis():
-    problem = claims.lipschitz_problem()
+    problem = _omega.lipschitz_problem()
     losses, phi = problem.losses, problem.phi
     assert np.all(np.abs(phi[:, None] - phi) <= 0.5 * np.abs(losses[:, None] - losses) + 1e-15)
 
 
 def test_omega_v_changes_with_the_sample_and_never_exceeds_omega():
-    evidence = claims.check_proposition_10().evidence
+    evidence = check("proposition-10").evidence
     assert len(evidence["values_of_omega_v"]) > 1
     assert max(evidence["values_of_omega_v"]) <= evidence["omega"]
 
@@ -42,14 +33,14 @@ def test_omega_v_changes_with_the_sample_and_never_exceeds_omega():
 def test_proposition_10_needs_no_lipschitz_condition():
     problem = random_problem(0)
     assert covering_number(problem.losses, 0.1).lower > 1
-    by_22, by_26 = claims.omega_by_both_equations(problem, n_samples=1, xi=0.4).T
+    by_22, by_26 = _omega.omega_by_both_equations(problem, n_samples=1, xi=0.4).T
     np.testing.assert_allclose(by_22, by_26)
 
 
 def test_the_slope_example_has_its_closed_form():
-    problem = claims.slope_problem()
+    problem = _omega.slope_problem()
     np.testing.assert_allclose(problem.differences, [-1 / 4, -1])
-    evidence = claims.check_negative_omega().evidence
+    evidence = check("negative-omega").evidence
     assert (evidence["vrm_risk"], evidence["erm_risk"]) == (0.25, 0)
     assert evidence["chance_that_vrm_loses"] == 1
 
@@ -57,27 +48,27 @@ def test_the_slope_example_has_its_closed_form():
 @pytest.mark.parametrize("n", [1, 500])
 def test_with_twins_vrm_loses_on_gap_and_on_risk(n):
     expected = {"omega": -0.15, "erm_risk": 0, "erm_gap": 0, "vrm_risk": 0.75, "vrm_gap": 0.75}
-    assert claims.twin_errors(n) == pytest.approx(expected)
+    assert _omega.twin_errors(n) == pytest.approx(expected)
 
 
 def test_vrm_loses_by_no_more_than_the_spread_of_d():
-    problem = claims.slope_problem()
+    problem = _omega.slope_problem()
     spread = np.ptp(problem.differences)
-    assert claims.chance_that_vrm_loses(problem.vrm_outcomes(100), allowance=spread) == 0
+    assert _omega.chance_that_vrm_loses(problem.vrm_outcomes(100), allowance=spread) == 0
 
 
 @pytest.mark.parametrize("n", [1, 10, 100])
 def test_mean_eta2_is_the_mean_absolute_deviation_of_a_binomial(n):
     expected = sum(math.comb(n, k) * abs(k / n - 0.5) for k in range(n + 1)) / 2**n
-    assert claims.mean_eta2(coin_problem(), n) == pytest.approx(expected)
+    assert _omega.mean_eta2(coin_problem(), n) == pytest.approx(expected)
 
 
 @given(seed=st.integers(0, 1000), n=st.integers(1, 8))
 def test_the_repaired_claims_about_eta(seed, n):
-    assert claims.mean_eta2(random_problem(seed), n) >= -claims.TOLERANCE
-    assert abs(claims.mean_eta2(random_problem(seed, n_functions=1), n)) <= claims.TOLERANCE
+    assert _omega.mean_eta2(random_problem(seed), n) >= -_omega.TOLERANCE
+    assert abs(_omega.mean_eta2(random_problem(seed, n_functions=1), n)) <= _omega.TOLERANCE
     erm = random_problem(seed, dirac=True).vrm_outcomes(n)
-    assert erm.chances @ erm.eta1 >= -claims.TOLERANCE
+    assert erm.chances @ erm.eta1 >= -_omega.TOLERANCE
 
 
 def chernoff(tau, alpha, b1, b2):
@@ -88,7 +79,7 @@ def chernoff(tau, alpha, b1, b2):
 
 @pytest.mark.parametrize(("outside_loss", "says_something"), [(0.0, False), (1.0, True)])
 def test_theorem_11_with_chernoffs_constants_passes_the_same_check(outside_loss, says_something):
-    sides = claims.theorem_11_sides(coin_problem(leak=0.5, outside_loss=outside_loss), chernoff)
+    sides = _omega.theorem_11_sides(coin_problem(leak=0.5, outside_loss=outside_loss), chernoff)
     assert sides["condition_28_met"]
     assert sides["claimed_chance"] <= sides["chance_of_negative_eta"]
     assert (sides["claimed_chance"] > 0.9) == says_something

@@ -5,13 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from vrmlib._examples.cells import CELL_WIDTH, all_classifiers_errors
 from vrmlib.bounds import excess_risk_bound, finite_class_bound
-from vrmlib.claims import _vapnik as claims
+from vrmlib.claims import _vapnik, check
+from vrmlib.claims.examples import all_classifiers_errors
 
 
 def test_two_functions_do_not_survive_a_wide_vicinity():
-    finding = claims.check_vapnik_1()
+    finding = check("vapnik-1")
     x = np.random.default_rng(0).normal(1, finding.evidence["sigma"], 400_000)
     smoothed_risk = np.mean(np.where(np.abs(x) < 2, np.sign(x), -np.sign(x)) != 1)
     assert finding.verdict == "false"
@@ -22,15 +22,15 @@ def test_two_functions_do_not_survive_a_wide_vicinity():
 @pytest.mark.parametrize("sigma", [0.3, 3.0])
 @pytest.mark.parametrize("n", [10, 10**6])
 def test_the_first_argument_passes_once_the_bias_is_allowed_for(sigma, n):
-    problem = claims.two_classifier_problem(sigma)
-    errors, differences = claims.small_class_errors(problem, n), problem.differences
+    problem = _vapnik.two_classifier_problem(sigma)
+    errors, differences = _vapnik.small_class_errors(problem, n), problem.differences
     assert errors["gap"] <= finite_class_bound(n, 2, omega=differences.max()).value
     assert errors["excess_risk"] <= excess_risk_bound(n, 2, spread=np.ptp(differences)).value
 
 
 @pytest.mark.parametrize("seed", [0, 1])
 def test_the_second_argument_fails_by_omega_and_passes_by_total_variation(seed):
-    finding = claims.check_vapnik_2(random_state=seed)
+    finding = check("vapnik-2", random_state=seed)
     assert finding.verdict == "holds"
     assert finding.evidence["close_in_total_variation"]["violations"] == 0
     assert finding.evidence["negative_omega"] == pytest.approx(
@@ -41,7 +41,7 @@ def test_the_second_argument_fails_by_omega_and_passes_by_total_variation(seed):
 
 @pytest.mark.parametrize("n", [1, 7, 10_000])
 def test_the_memoriser_is_as_bad_at_every_size(n):
-    assert claims.memoriser_errors(n) == pytest.approx(
+    assert _vapnik.memoriser_errors(n) == pytest.approx(
         {"omega": -0.01, "gap": 0.8, "excess_risk": 0.7}
     )
 
@@ -57,7 +57,7 @@ def test_the_majority_vote_is_vrm_over_every_labelling(seed, reach):
     risks, wrong_votes = (losses * masses).sum(axis=(1, 2)), (losses * votes).sum(axis=(1, 2))
     risk = risks[wrong_votes == wrong_votes.min()].mean()
 
-    errors = all_classifiers_errors(masses, counts, reach * CELL_WIDTH)
+    errors = all_classifiers_errors(masses, counts, reach * _vapnik.CELL_WIDTH)
     assert errors["excess_risk"] == pytest.approx(risk - risks.min())
     assert errors["gap"] == pytest.approx(risk - wrong_votes.min() / votes.sum())
     assert max(errors["gap"], errors["excess_risk"] / 2) <= errors["total_variation"] + 1e-12

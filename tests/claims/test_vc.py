@@ -1,18 +1,17 @@
-import json
-
 import numpy as np
 import pytest
 from scipy.stats import kstest
 
-from vrmlib._examples.thresholds import threshold_deviations
-from vrmlib.claims._vc import check_vc_inequality, simulate_cases, vc_evidence
+from vrmlib.claims import check
+from vrmlib.claims._vc import simulate_cases, vc_evidence
+from vrmlib.claims.examples import threshold_deviations
 
 
 @pytest.mark.parametrize("seed", [0, 1, 2])
 def test_the_vc_inequality_holds(seed):
-    finding = check_vc_inequality(random_state=seed)
+    finding = check("vc-inequality", random_state=seed)
     assert finding.verdict == "holds"
-    assert 0.1 < json.loads(json.dumps(finding.evidence))["largest_mean_over_bound"] < 1
+    assert 0.1 < finding.evidence["largest_mean_over_bound"] < 1
 
 
 def test_the_check_catches_a_bound_that_ignores_the_size_of_the_class():

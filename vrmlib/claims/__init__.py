@@ -1,7 +1,6 @@
 """The paper's statements, each with a check that decides its verdict."""
 
-from vrmlib.claims._finding import Finding
-from vrmlib.claims._registry import check, check_all
+from vrmlib.claims._finding import Finding, check, check_all
 from vrmlib.claims._scorecard import scorecard
 
 __all__ = ["Finding", "check", "check_all", "scorecard"]

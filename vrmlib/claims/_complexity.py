@@ -8,18 +8,18 @@ import numpy as np
 from scipy.stats import binom
 
 from vrmlib._checks import Seed, as_generator
-from vrmlib._examples.thresholds import threshold_sides
 from vrmlib.claims._finding import Finding, decide
 from vrmlib.complexity import (
     Cover,
+    Lemma7Sides,
     Theorem6Sides,
+    Thresholds,
     covering_number,
     difference_class,
     difference_entropy_number,
     lipschitz_constant,
     theorem_6_sides,
 )
-from vrmlib.complexity._statements import lemma_7_exponents
 from vrmlib.ghosts import match
 
 # Lemma 7's example: the class {0, parity} on this many integers, drawn uniformly.
@@ -27,6 +27,13 @@ _N_INTEGERS = 10**12
 _PARITY_CLASS = np.array([[0, 0], [0, 1]])
 _XI = _R = 0.25
 _SIZES = (100, 1000, 10_000)
+
+
+def threshold_sides(z: np.ndarray, z_ghost: np.ndarray, radius: float) -> Theorem6Sides:
+    """Return Theorem 6's covers for all thresholds under the Dirac vicinity, where lambda is 1."""
+    paired = z_ghost[match(z, z_ghost).permutation]
+    losses, ghost_losses = np.hsplit(Thresholds().loss_matrix(np.r_[z, paired]), 2)
+    return theorem_6_sides(losses, losses, ghost_losses, radius, lipschitz=1)
 
 
 def upper_limit_evidence(limit: Callable[[Theorem6Sides], Cover]) -> dict[str, float]:
@@ -49,7 +56,8 @@ def upper_limit_evidence(limit: Callable[[Theorem6Sides], Cover]) -> dict[str, f
 def _lower_limit_evidence() -> dict[str, float]:
     """Test the lower limit on {0, cos}, with the noise that halves a cosine."""
     nodes, weights = np.polynomial.hermite_e.hermegauss(30)
-    z, sigma = np.linspace(0, np.pi, 4), math.sqrt(2 * math.log(2))
+    z = np.linspace(0, np.pi, 4)
+    sigma = math.sqrt(2 * math.log(2))
     losses = np.outer([0, 1], np.cos(z))
     phi = np.outer([0, 1], np.cos(z[:, None] + sigma * nodes) @ weights / weights.sum())
     lipschitz = lipschitz_constant(losses, phi)
@@ -66,7 +74,8 @@ def _lower_limit_evidence() -> dict[str, float]:
 
 def check_theorem_6(*, random_state: Seed = 0) -> Finding:
     """Test both directions of Theorem 6 by exact enumeration; nothing is random."""
-    upper, lower = upper_limit_evidence(lambda sides: sides.ceiling), _lower_limit_evidence()
+    upper = upper_limit_evidence(lambda sides: sides.ceiling)
+    lower = _lower_limit_evidence()
     failures = []
     if upper["violating_orders"] > 0:
         failures.append(
@@ -131,8 +140,9 @@ def _log10_constants(excess: float, exponents: Mapping[str, float]) -> dict[str,
     }
 
 
-def _needed(constants: Callable[..., dict[str, float]]) -> dict[str, list[float]]:
-    by_size = [constants(n, lemma_7_exponents(n, _XI, _R, dimension=1)) for n in _SIZES]
+def _by_reading(constants: Callable[..., dict[str, float]]) -> dict[str, list[float]]:
+    """Return the constants at each size, for each reading of the lemma's exponent."""
+    by_size = [constants(n, Lemma7Sides.exponents(n, _XI, _R, dimension=1)) for n in _SIZES]
     return {reading: [row[reading] for row in by_size] for reading in by_size[0]}
 
 
@@ -151,7 +161,8 @@ def _simulated_mean_cover(n: int, n_repeats: int, rng: np.random.Generator) -> f
 
 def check_lemma_7(*, random_state: Seed = 0) -> Finding:
     """Find the constant that Lemma 7 needs for a zero-one class, under each of its exponents."""
-    needed, for_one_problem = _needed(parity_constants), _needed(coin_constants)
+    needed = _by_reading(parity_constants)
+    for_one_problem = _by_reading(coin_constants)
     least = np.min(list(needed.values()), axis=0)
     return decide(
         "lemma-7",

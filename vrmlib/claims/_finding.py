@@ -1,9 +1,11 @@
-"""What a check of one statement returns, and the one standard that decides it."""
+"""Runs the check of a statement, and turns its evidence into a verdict by one standard."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from importlib import import_module
 from typing import Literal
 
+from vrmlib._checks import Seed, check_choice
 from vrmlib._results import Result
 from vrmlib.claims._catalogue import CLAIMS, Kind
 
@@ -79,14 +81,52 @@ def decide(
     else:
         verdict, reason = "false", failure
     entry = CLAIMS[claim]
-    replacement = " and ".join(entry.replacements) if applies and fails else ""
+    replacement = None
+    if applies and fails and entry.replacements:
+        replacement = " and ".join(entry.replacements)
     return Finding(
-        claim,
-        entry.title,
-        entry.statement,
-        verdict,
-        reason,
-        evidence,
-        entry.kind,
-        replacement or None,
+        claim, entry.title, entry.statement, verdict, reason, evidence, entry.kind, replacement
     )
+
+
+def check(claim: str, *, random_state: Seed = 0) -> Finding:
+    """Run the check of one claim.
+
+    Parameters
+    ----------
+    claim : str
+        Its id, such as ``"theorem-4"``. An unknown id raises an error that lists them all.
+    random_state : int or random generator, default=0
+        The seed. It may change the evidence, and should not change the verdict.
+
+    Returns
+    -------
+    Finding
+        The verdict and its evidence.
+
+    Examples
+    --------
+    >>> from vrmlib.claims import check
+    >>> check("lemma-14").verdict
+    'conditional'
+    """
+    check_choice("claim", claim, CLAIMS)
+    # A module lists its checks in CHECKS, and is imported only when one of them runs.
+    module = import_module(f"vrmlib.claims.{CLAIMS[claim].module}")
+    return module.CHECKS[claim](random_state=random_state)
+
+
+def check_all(claims: Iterable[str] | None = None, *, random_state: Seed = 0) -> list[Finding]:
+    """Run `check` on the given claims or, by default, on all of them in the paper's order.
+
+    Examples
+    --------
+    >>> from vrmlib.claims import check_all
+    >>> [finding.id for finding in check_all(["lemma-14", "lemma-15"])]
+    ['lemma-14', 'lemma-15']
+    """
+    if claims is None:
+        claims = CLAIMS
+    elif isinstance(claims, str):
+        claims = [claims]
+    return [check(claim, random_state=random_state) for claim in claims]

@@ -9,7 +9,6 @@ from scipy import stats
 from scipy.special import k1
 
 from vrmlib._checks import Seed
-from vrmlib._examples.tails import coin_tails
 from vrmlib.bounds import (
     dkw_tail,
     hoeffding_tail,
@@ -19,8 +18,22 @@ from vrmlib.bounds import (
 )
 from vrmlib.claims._finding import Finding, decide
 
-# Rounding is no counterexample.
+# A left side may exceed the right by rounding alone.
 _LARGEST_RATIO = 1 + 1e-9
+
+
+def coin_tails(p: float, flip: float, xi: float, n_samples: int) -> tuple[float, float]:
+    """Return the two probabilities of eq. 30 for F = {z, 1 - z} and a coin z with mean ``p``.
+
+    The vicinity of a point turns it over with probability ``flip``.
+    """
+    shares = np.arange(n_samples + 1) / n_samples
+    chances = stats.binom.pmf(np.arange(n_samples + 1), n_samples, p)
+    vicinal = flip + (1 - 2 * flip) * shares
+    # A gap that equals its level up to rounding does not exceed it.
+    gap_tail = chances[np.abs(p - vicinal) > xi + 1e-12].sum()
+    ghost_tail = chances @ (np.abs(shares[:, None] - vicinal) > xi / 2 + 1e-12) @ chances
+    return float(gap_tail), float(ghost_tail)
 
 
 def lemma_13_ratios() -> list[float]:
@@ -41,7 +54,10 @@ def lemma_14_ratios(*, as_printed: bool) -> tuple[list[float], list[float]]:
         levels = np.arange(n) + 0.5
         for xi, tail in zip(levels, stats.binom.sf(levels, n, p), strict=True):
             bound = hoeffding_tail(xi, np.full(n, p), 1.0, as_printed=as_printed)
-            (below if xi < n * p else above).append(float(tail / bound))
+            if xi < n * p:
+                below.append(float(tail / bound))
+            else:
+                above.append(float(tail / bound))
     return below, above
 
 
@@ -79,7 +95,7 @@ def check_lemma_13(*, random_state: Seed = 0) -> Finding:
 def check_lemma_14(*, random_state: Seed = 0, as_printed: bool = True) -> Finding:
     """Evaluate both sides of eq. 31 for sums of coins, on either side of their mean."""
     below, above = lemma_14_ratios(as_printed=as_printed)
-    n_below, n_above = (sum(ratio > _LARGEST_RATIO for ratio in part) for part in (below, above))
+    n_below, n_above = _count_violations(below), _count_violations(above)
     return decide(
         "lemma-14",
         {
@@ -116,8 +132,12 @@ def check_lemma_16(*, random_state: Seed = 0, stretch: float = 1.0) -> Finding:
     )
 
 
+def _count_violations(ratios: list[float]) -> int:
+    return sum(ratio > _LARGEST_RATIO for ratio in ratios)
+
+
 def _proved_unless_violated(number: int, ratios: list[float], proof: str) -> Finding:
-    n_violations = sum(ratio > _LARGEST_RATIO for ratio in ratios)
+    n_violations = _count_violations(ratios)
     evidence = {"cases": len(ratios), "violations": n_violations, "largest_ratio": max(ratios)}
     return decide(
         f"lemma-{number}",

@@ -7,7 +7,6 @@ from itertools import product
 import numpy as np
 
 from vrmlib._checks import FloatArray, Seed
-from vrmlib._examples.toy import Outcomes, ToyProblem, coin_problem, leaky_kernel
 from vrmlib.bounds import (
     Bound,
     as_printed,
@@ -17,6 +16,7 @@ from vrmlib.bounds import (
     small_ball_constants,
 )
 from vrmlib.claims._finding import Finding, decide
+from vrmlib.claims._toy_problems import Outcomes, ToyProblem, leaky_kernel
 from vrmlib.complexity import difference_class
 from vrmlib.ghosts import match
 
@@ -57,6 +57,7 @@ def check_proposition_10(*, random_state: Seed = 0) -> Finding:
         {
             "n_cases": len(by_22),
             "mismatches": mismatches,
+            # Adding zero turns -0.0 into 0.0.
             "values_of_omega_v": (np.unique(by_26.round(10)) + 0.0).tolist(),
             "omega": round(float(problem.differences.max()), 10) + 0.0,
             "proof": "Chapter 4.2: by eq. 13, the expectation in eq. 22 is Rf - R phi f.",
@@ -103,12 +104,15 @@ def twin_errors(n_samples: int) -> dict[str, float]:
 
 def check_negative_omega(*, random_state: Seed = 0) -> Finding:
     """Compare VRM with ERM on risk and on gap, for a rich smoothed class and for a finite one."""
-    problem, n_samples = slope_problem(), 100
-    outcomes, twins = problem.vrm_outcomes(n_samples), twin_errors(n_samples)
-    omega, n_functions = float(problem.differences.max()), len(problem.losses)
+    n_samples = 100
+    problem = slope_problem()
+    outcomes = problem.vrm_outcomes(n_samples)
+    omega = float(problem.differences.max())
+    n_functions = len(problem.losses)
     vrm_bound = finite_class_bound(n_samples, n_functions, omega=omega).value
     erm_bound = erm_finite_class_bound(n_samples, n_functions).value
-    loses_twice = all(twins[f"vrm_{error}"] > twins[f"erm_{error}"] for error in ("gap", "risk"))
+    twins = twin_errors(n_samples)
+    loses_twice = twins["vrm_gap"] > twins["erm_gap"] and twins["vrm_risk"] > twins["erm_risk"]
     return decide(
         "negative-omega",
         {
@@ -143,6 +147,12 @@ def check_eta1_non_negative(*, random_state: Seed = 0) -> Finding:
     )
 
 
+def coin_problem(*, leak: float = 0.0, outside_loss: float = 0.0) -> ToyProblem:
+    """Return the problem of calling a fair coin. The vicinity may leak to a third point."""
+    losses = np.array([[0, 1, outside_loss], [1, 0, outside_loss]], dtype=float)
+    return ToyProblem(np.array([0.5, 0.5, 0.0]), losses, leaky_kernel(3, leak))
+
+
 def mean_eta2(problem: ToyProblem, n_samples: int) -> float:
     """Return the exact expectation of eta2."""
     outcomes = problem.vrm_outcomes(n_samples)
@@ -173,7 +183,8 @@ def theorem_11_sides(
     """
     outcomes = problem.vrm_outcomes(1)
     b2 = float(outcomes.eta2.min())
-    b1, tau = math.exp(b2), max(float(outcomes.eta1.max()), 0.01)
+    b1 = math.exp(b2)
+    tau = max(float(outcomes.eta1.max()), 0.01)
     t = np.logspace(-6, 6, 121)
     sides = [as_printed.condition_28(outcomes.eta2, t, alpha=a, b1=b1, b2=b2) for a in alphas]
     return {

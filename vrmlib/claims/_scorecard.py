@@ -40,24 +40,27 @@ def scorecard(findings: Iterable[Finding]) -> pd.DataFrame:
 
 
 def _row(finding: Finding) -> dict[str, str]:
-    claim, check = CLAIMS.get(finding.id), f"check-{finding.id}"
-    fails = finding.verdict in ("false", "conditional")
-    links = []
-    if claim:
+    check_anchor = f"check-{finding.id}"
+    # A finding of the user's own is not in the catalogue.
+    statement_anchor, links = check_anchor, []
+    if finding.id in CLAIMS:
+        claim = CLAIMS[finding.id]
+        statement_anchor = claim.anchor
         links = [f"[{name}](#{anchor})" for name, anchor in claim.replacements.items()]
         if claim.function:
             links.append(f"{{py:func}}`API <vrmlib.bounds.{claim.function}>`")
+    title = f"[{_typeset(finding.title)}](#{statement_anchor})"
+    evidence = "Counterexample" if finding.verdict in ("false", "conditional") else "Check"
     return {
-        "Statement": f"[{_typeset(finding.title)}](#{claim.anchor if claim else check}). "
-        + _typeset(finding.statement),
+        "Statement": f"{title}. {_typeset(finding.statement)}",
         "Verdict": f"**{finding.verdict}**",
-        "Why": f"{_typeset(finding.reason)} [{'Counterexample' if fails else 'Check'}](#{check}).",
+        "Why": f"{_typeset(finding.reason)} [{evidence}](#{check_anchor}).",
         "Use": ", ".join(links),
     }
 
 
 def _typeset(text: str) -> str:
-    """Turn the symbols of a finding, which are plain text for a terminal's sake, into TeX."""
+    """Turn the symbols of a finding into TeX. They are stored as plain text, for terminals."""
     return _MATHEMATICS.sub(lambda found: f"${_tex(found.group())}$", text)
 
 

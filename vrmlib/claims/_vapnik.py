@@ -8,10 +8,14 @@ close to the true one (viewpoint V1) or one with a negative Omega_v; each gets t
 import numpy as np
 from scipy.stats import norm
 
-from vrmlib._checks import Seed, as_generator
-from vrmlib._examples.cells import all_classifiers_errors, cell_masses
-from vrmlib._examples.toy import ToyProblem, leaky_kernel
+from vrmlib._checks import FloatArray, IntArray, Seed, as_generator
+from vrmlib.bounds import total_variation_bound
 from vrmlib.claims._finding import Finding, decide
+from vrmlib.claims._toy_problems import ToyProblem, leaky_kernel
+
+# The second argument's class holds every classifier that is constant on cells of this width.
+CELL_WIDTH = 0.001
+_EDGES = np.arange(-6000, 6001) * CELL_WIDTH
 
 
 def two_classifier_problem(sigma: float) -> ToyProblem:
@@ -20,7 +24,8 @@ def two_classifier_problem(sigma: float) -> ToyProblem:
     The perfect one says sign(x) for |x| < 2 and the reverse beyond. By symmetry only two kinds of
     point matter: those that it gets right, and the rest.
     """
-    right = np.diff(norm.cdf([-np.inf, -2, 0, 2], loc=1, scale=sigma))[[0, 2]].sum()
+    far_left, _, near_right = np.diff(norm.cdf([-np.inf, -2, 0, 2], loc=1, scale=sigma))
+    right = far_left + near_right
     return ToyProblem(np.array([1.0, 0.0]), 1 - np.eye(2), leaky_kernel(2, 1 - right))
 
 
@@ -49,6 +54,30 @@ def check_vapnik_1(*, random_state: Seed = 0) -> Finding:
     )
 
 
+def cell_masses() -> FloatArray:
+    """Return P for two unit Gaussians at -1 and 1, cut into narrow cells: labels x cells."""
+    masses = np.diff(norm.cdf(_EDGES, loc=[[-1], [1]]))
+    return masses / masses.sum()
+
+
+def all_classifiers_errors(masses: FloatArray, counts: IntArray, radius: float) -> dict[str, float]:
+    """Run VRM with a uniform vicinity over every way of labelling the cells.
+
+    VRM takes a majority vote within the radius, and a tied vote costs what a coin toss would.
+    """
+    reach = round(radius / CELL_WIDTH)
+    window = 2 * reach + 1
+    totals = np.pad(counts, ((0, 0), (reach + 1, reach)), mode="wrap").cumsum(axis=1)
+    votes = totals[:, window:] - totals[:, :-window]
+    vicinal_masses = votes / votes.sum()
+    losses = (1 + np.sign(votes[::-1] - votes)) / 2
+    return {
+        "total_variation": total_variation_bound(masses, vicinal_masses).value,
+        "gap": float(np.sum(losses * (masses - vicinal_masses))),
+        "excess_risk": float(np.sum(losses * masses) - masses.min(axis=0).sum()),
+    }
+
+
 def memoriser_errors(n_samples: int) -> dict[str, float]:
     """Return Omega, and the gap and excess risk of VRM, for a class that can memorise a sample.
 
@@ -70,7 +99,8 @@ def memoriser_errors(n_samples: int) -> dict[str, float]:
 
 def check_vapnik_2(*, random_state: Seed = 0) -> Finding:
     """Judge by viewpoint V1, P_v close to P, and record that a negative Omega is no substitute."""
-    rng, masses = as_generator(random_state), cell_masses()
+    rng = as_generator(random_state)
+    masses = cell_masses()
     n_samples, n_repeats, radius = 500, 50, 0.5
     samples = rng.multinomial(n_samples, masses.ravel(), n_repeats).reshape(n_repeats, 2, -1)
     runs = [all_classifiers_errors(masses, counts, radius) for counts in samples]

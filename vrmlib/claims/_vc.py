@@ -8,7 +8,6 @@ import numpy as np
 from scipy.stats import beta
 
 from vrmlib._checks import FloatArray, Seed, as_generator
-from vrmlib._examples.thresholds import threshold_deviations
 from vrmlib.bounds import vc_bound, vc_mean_bound
 from vrmlib.claims._finding import Finding, decide
 from vrmlib.complexity import Thresholds
@@ -27,6 +26,14 @@ class Case(NamedTuple):
     deviations: FloatArray
 
 
+def threshold_deviations(samples: FloatArray) -> FloatArray:
+    """Return the largest deviation of 1[x > t] over all t, for each row of uniform points."""
+    n = samples.shape[-1]
+    # The extremes lie just before or just after a point.
+    midway = (np.arange(n) + 0.5) / n
+    return np.abs(np.sort(samples) - midway).max(axis=-1) + 0.5 / n
+
+
 def simulate_cases(rng: np.random.Generator) -> Iterator[Case]:
     """Yield a small class, thresholds, and a large one, every labelling of n / 2 cells."""
     for n in (10, 100, 1000):
@@ -42,16 +49,19 @@ def vc_evidence(cases: list[Case]) -> dict[str, float]:
     margin = math.sqrt(-math.log(_ALARM) / (2 * _N_REPEATS))
     violations, tail_ratios, mean_ratios = 0, [], []
     for n, log_shatter, deviations in cases:
-        tail, mean = vc_bound(n, log_shatter, delta=_DELTA), vc_mean_bound(n, log_shatter)
+        tail = vc_bound(n, log_shatter, delta=_DELTA)
+        mean = vc_mean_bound(n, log_shatter)
         misses = int(np.sum(deviations > tail.value))
-        violations += misses > 0 and beta.ppf(_ALARM, misses, _N_REPEATS - misses + 1) > _DELTA
-        violations += deviations.mean() - margin > mean.value
+        if misses > 0 and beta.ppf(_ALARM, misses, _N_REPEATS - misses + 1) > _DELTA:
+            violations += 1
+        if deviations.mean() - margin > mean.value:
+            violations += 1
         tail_ratios.append(np.quantile(deviations, 1 - _DELTA) / tail.value)
         mean_ratios.append(deviations.mean() / mean.value)
     return {
         "cases": len(cases),
         "repeats": _N_REPEATS,
-        "violations": int(violations),
+        "violations": violations,
         "largest_quantile_over_bound": float(max(tail_ratios)),
         "largest_mean_over_bound": float(max(mean_ratios)),
     }

@@ -120,7 +120,8 @@ def theorem_6_sides(
     (2, 1)
     """
     values, smoothed, ghosts = check_matrices(losses=losses, phi=phi, ghost_losses=ghost_losses)
-    radius, lipschitz = check_positive("radius", radius), check_non_negative("lipschitz", lipschitz)
+    radius = check_positive("radius", radius)
+    lipschitz = check_non_negative("lipschitz", lipschitz)
     needed = lipschitz_constant(values, smoothed)
     if needed > lipschitz * (1 + 1e-6):
         raise ValueError(
@@ -166,11 +167,11 @@ class Lemma7Sides(Result):
     printed: Mapping[str, float]
     split_probability: float
 
-
-def lemma_7_exponents(n_pairs: int, radius: float, r: float, dimension: int) -> dict[str, float]:
-    """Return the exponent as it stands in the lemma, in its proof, and in Theorem 4."""
-    rates = {"N^2": n_pairs**2, "N xi^2": n_pairs * radius**2, "N r^2": n_pairs * r**2}
-    return {reading: rate / (2 * dimension) for reading, rate in rates.items()}
+    @staticmethod
+    def exponents(n_pairs: int, radius: float, r: float, dimension: int) -> dict[str, float]:
+        """Return the exponent as it stands in the lemma, in its proof, and in Theorem 4."""
+        rates = {"N^2": n_pairs**2, "N xi^2": n_pairs * radius**2, "N r^2": n_pairs * r**2}
+        return {reading: rate / (2 * dimension) for reading, rate in rates.items()}
 
 
 def lemma_7_sides(
@@ -223,8 +224,10 @@ def lemma_7_sides(
     True
     """
     values, smoothed = check_matrices(losses=losses, phi=phi)
-    points, rng = check_domain(domain, values.shape[1]), as_generator(random_state)
-    c, n_repeats = check_positive("c", c), check_count("n_repeats", n_repeats, minimum=2)
+    points = check_domain(domain, values.shape[1])
+    rng = as_generator(random_state)
+    c = check_positive("c", c)
+    n_repeats = check_count("n_repeats", n_repeats, minimum=2)
     r = check_non_negative("r", r)
     local, overall = (
         difference_entropy_number(
@@ -232,7 +235,8 @@ def lemma_7_sides(
         )
         for reach in (r, None)
     )
-    is_close, counts, is_split = close_pairs(points, r), [], []
+    is_close = close_pairs(points, r)
+    counts, is_split = [], []
     for _ in range(n_repeats):
         sample, ghost = rng.integers(len(points), size=(2, n_pairs))
         ghost = ghost[match(points[sample], points[ghost]).permutation]
@@ -240,7 +244,7 @@ def lemma_7_sides(
         is_split.append(not is_close[ghost, sample].all())
     printed = {
         reading: local.value + c * math.exp(-exponent) * overall.value
-        for reading, exponent in lemma_7_exponents(n_pairs, radius, r, points.shape[1]).items()
+        for reading, exponent in Lemma7Sides.exponents(n_pairs, radius, r, points.shape[1]).items()
     }
     stderr = float(np.std(counts, ddof=1) / math.sqrt(n_repeats))
     return Lemma7Sides(

@@ -7,7 +7,7 @@ import pandas as pd
 from sklearn.tree import DecisionTreeClassifier
 
 from vrmlib._checks import FloatArray, Seed, as_generator
-from vrmlib._examples.thresholds import threshold_sides
+from vrmlib.claims.examples import threshold_sides
 from vrmlib.complexity import (
     EntropyNumber,
     ModelFamily,

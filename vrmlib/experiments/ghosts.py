@@ -6,10 +6,15 @@ import numpy as np
 import pandas as pd
 
 from vrmlib._checks import FloatArray, Seed, as_generator, check_count
-from vrmlib._examples import tails as exact
-from vrmlib._examples.balls import ball_at_every_point, simulate_events, two_balls
 from vrmlib.bounds import mean_matching_bound
 from vrmlib.claims import Finding
+from vrmlib.claims.examples import (
+    ball_at_every_point,
+    log_far_pair_on_a_line,
+    log_far_pair_with_labels,
+    simulate_events,
+    two_balls,
+)
 from vrmlib.ghosts import cdf_distance, match
 
 
@@ -35,10 +40,10 @@ def far_pairs(
             {
                 "N": n,
                 "labels, simulated": np.mean(np.array(with_label) > xi),
-                "labels, exact": np.exp(exact.log_far_pair_with_labels(n, xi)),
+                "labels, exact": np.exp(log_far_pair_with_labels(n, xi)),
                 "labels, bound": 2 * np.exp(-n * xi**2 / 4),
                 "line, simulated": np.mean(np.array(without) > xi),
-                "line, exact": np.exp(exact.log_far_pair_on_a_line(n, xi)),
+                "line, exact": np.exp(log_far_pair_on_a_line(n, xi)),
                 "line, bound": 2 * np.exp(-n * xi**2 / 2),
             }
         )

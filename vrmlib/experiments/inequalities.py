@@ -6,8 +6,8 @@ from numpy.typing import ArrayLike
 from scipy import stats
 from scipy.special import k1
 
-from vrmlib._examples.tails import coin_tails
 from vrmlib.bounds import dkw_tail, hoeffding_tail, laplace_constants, small_ball_constants
+from vrmlib.claims.examples import coin_tails
 
 
 def symmetrization_sides(levels: ArrayLike, *, p: float, flip: float, n: int) -> pd.DataFrame:

@@ -10,7 +10,7 @@ from sklearn.base import clone
 
 from vrmlib import bounds
 from vrmlib._checks import FloatArray, Seed, as_generator
-from vrmlib._examples.mixup import mixup_fit, true_risk
+from vrmlib.claims.examples import mixup_fit, true_risk
 from vrmlib.complexity import ModelFamily, difference_class
 from vrmlib.estimators import VicinalClassifier
 from vrmlib.experiments.printed_bounds import three_vicinities, threshold_gaps

@@ -15,10 +15,15 @@ from sklearn.preprocessing import StandardScaler
 
 from vrmlib import bounds
 from vrmlib._checks import FloatArray, Seed, as_generator
-from vrmlib._examples.cells import all_classifiers_errors, cell_masses
-from vrmlib._examples.theorem_8 import large_xi_example, negative_omega_example, printed_bound
 from vrmlib._paths import PROJECT
 from vrmlib.bounds import as_printed
+from vrmlib.claims.examples import (
+    all_classifiers_errors,
+    cell_masses,
+    large_xi_example,
+    negative_omega_example,
+    printed_theorem,
+)
 from vrmlib.complexity import ModelFamily, difference_class
 from vrmlib.datasets import load_dataset
 from vrmlib.ghosts import match
@@ -116,7 +121,7 @@ def counterexample_curves(sizes: Sequence[int]) -> pd.DataFrame:
             "example": name,
             "N": n,
             "gap": case.gap,
-            "theorem_8": printed_bound(case).value,
+            "theorem_8": printed_theorem(case).value,
             "replacement": bounds.finite_class_bound(n, case.n_functions, omega=case.omega).value,
         }
         for name, example in examples.items()

@@ -7,8 +7,8 @@ import pandas as pd
 from scipy.stats import binom, kstwo
 
 from vrmlib._checks import Seed, as_generator
-from vrmlib._examples.thresholds import threshold_deviations
 from vrmlib.bounds import vc_bound, vc_mean_bound
+from vrmlib.claims.examples import threshold_deviations
 from vrmlib.complexity import Thresholds
 
 _BLOCK_CELLS = 2**19

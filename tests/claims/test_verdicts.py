@@ -7,17 +7,14 @@ from pathlib import Path
 import pytest
 
 from vrmlib import bounds
-from vrmlib._examples.toy import coin_problem
-from vrmlib.claims import Finding, _complexity, _main_bounds, _omega, _vapnik, check, scorecard
+from vrmlib.claims import Finding, _complexity, _omega, _theorem_8, _vapnik, check, scorecard
 from vrmlib.claims._catalogue import CLAIMS
 from vrmlib.claims._finding import decide
-from vrmlib.claims._scorecard import _typeset
 
 
-@pytest.mark.parametrize("claim", CLAIMS)
-def test_any_claim_can_get_each_verdict_with_its_own_reason(claim):
+def test_each_verdict_gets_its_own_reason():
     def outcome(**evidence):
-        found = decide(claim, {}, failure="No.", repair="Mend.", support="Yes.", **evidence)
+        found = decide("lemma-7", {}, failure="No.", repair="Mend.", support="Yes.", **evidence)
         return found.verdict, found.reason
 
     assert outcome(fails=False, mended=True) == ("holds", "Yes.")
@@ -34,11 +31,11 @@ def loose(**_):
     ("claim", "module", "name", "harmless"),
     [
         ("lemma-7", _complexity, "_least_mean_cover", lambda n: 1.0),
-        ("theorem-8", _main_bounds.as_printed, "theorem_8", loose),
-        ("corollary-9", _main_bounds.as_printed, "corollary_9", loose),
-        ("theorem-11", _omega.as_printed, "theorem_11", loose),
+        ("theorem-8", bounds.as_printed, "theorem_8", loose),
+        ("corollary-9", bounds.as_printed, "corollary_9", loose),
+        ("theorem-11", bounds.as_printed, "theorem_11", loose),
         ("eta2-centred", _omega, "mean_eta2", lambda problem, n: 0.0),
-        ("eta1-non-negative", _omega, "slope_problem", coin_problem),
+        ("eta1-non-negative", _omega, "slope_problem", _omega.coin_problem),
         ("vapnik-1", _vapnik, "small_class_errors", lambda *_: {"gap": 0.0, "excess_risk": 0.0}),
     ],
 )
@@ -61,8 +58,8 @@ def test_harmless_evidence_flips_the_verdict_and_its_reason(
             "coin_constants",
             lambda n, exponents: dict.fromkeys(exponents, 0),
         ),
-        ("theorem-8", _main_bounds, "is_violated_at_xi", lambda sides: False),
-        ("corollary-9", _main_bounds, "is_violated_at_xi", lambda sides: False),
+        ("theorem-8", _theorem_8, "is_violated_at_xi", lambda sides: False),
+        ("corollary-9", _theorem_8, "is_violated_at_xi", lambda sides: False),
     ],
 )
 def test_a_repair_that_passed_would_make_it_conditional(claim, module, name, passing, monkeypatch):
@@ -107,7 +104,8 @@ def test_every_link_of_the_scorecard_has_a_target():
     ],
 )
 def test_typesetting(plain, typeset):
-    assert _typeset(plain) == typeset
+    finding = Finding("mine", "Mine", plain, "holds", "Proved.", {})
+    assert scorecard([finding])["Statement"][0] == f"[Mine](#check-mine). {typeset}"
 
 
 def test_a_finding_of_the_users_own_gets_a_row():

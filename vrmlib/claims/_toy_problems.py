@@ -37,7 +37,8 @@ class ToyProblem:
         counts, chances = all_samples(self.probabilities, n_samples)
         vicinal_risks = counts @ self.phi.T / n_samples
         chosen = vicinal_risks.argmin(axis=1)
-        eta, eta1 = self.differences[chosen], self.risks[chosen] - vicinal_risks.min(axis=1)
+        eta = self.differences[chosen]
+        eta1 = self.risks[chosen] - vicinal_risks.min(axis=1)
         erm_chosen = (counts @ self.losses.T).argmin(axis=1)
         return Outcomes(chances, self.risks[chosen], self.risks[erm_chosen], eta, eta1, eta1 - eta)
 
@@ -57,10 +58,11 @@ class Outcomes:
 def all_samples(probabilities: FloatArray, n_samples: int) -> tuple[IntArray, FloatArray]:
     """Return how often each point occurs in each possible sample, and the samples' chances."""
     support = np.flatnonzero(probabilities)
-    heads = np.array(list(product(range(n_samples + 1), repeat=len(support) - 1)), dtype=np.intp)
-    heads = heads[heads.sum(axis=1) <= n_samples]
-    counts = np.zeros((len(heads), len(probabilities)), dtype=np.intp)
-    counts[:, support] = np.column_stack([heads, n_samples - heads.sum(axis=1)])
+    # The counts of all points but the last are free, and the last takes what is left.
+    free = np.array(list(product(range(n_samples + 1), repeat=len(support) - 1)), dtype=np.intp)
+    free = free[free.sum(axis=1) <= n_samples]
+    counts = np.zeros((len(free), len(probabilities)), dtype=np.intp)
+    counts[:, support] = np.column_stack([free, n_samples - free.sum(axis=1)])
     return counts, multinomial.pmf(counts[:, support], n_samples, probabilities[support])
 
 
@@ -69,9 +71,3 @@ def leaky_kernel(n_points: int, leak: float) -> FloatArray:
     kernel = (1 - leak) * np.eye(n_points)
     kernel[:, -1] += leak
     return kernel
-
-
-def coin_problem(*, leak: float = 0.0, outside_loss: float = 0.0) -> ToyProblem:
-    """Return the problem of calling a fair coin. The vicinity may leak to a third point."""
-    losses = np.array([[0, 1, outside_loss], [1, 0, outside_loss]], dtype=float)
-    return ToyProblem(np.array([0.5, 0.5, 0.0]), losses, leaky_kernel(3, leak))

@@ -2,16 +2,68 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
 
 from vrmlib._checks import Seed
-from vrmlib._examples.theorem_8 import (
-    Example,
-    large_xi_example,
-    negative_omega_example,
-    printed_bound,
-)
 from vrmlib.bounds import Bound, as_printed
 from vrmlib.claims._finding import Finding, decide
+from vrmlib.claims._toy_problems import ToyProblem, leaky_kernel
+
+
+@dataclass(frozen=True)
+class Example:
+    """A setting with losses in [0, 1] in which one function covers the class at radius xi / 4."""
+
+    n_samples: int
+    xi: float
+    n_functions: int
+    omega: float
+    gap: float
+
+
+def negative_omega_example(n_samples: int) -> Example:
+    """Return the point mass at 0, with the loss f(z) = z and a fair coin as its vicinity."""
+    problem = ToyProblem(np.array([1.0, 0.0]), np.array([[0.0, 1.0]]), leaky_kernel(2, 0.5))
+    gap = problem.vrm_outcomes(n_samples).eta1.item()
+    return Example(
+        n_samples, xi=1.0, n_functions=1, omega=float(problem.differences.max()), gap=gap
+    )
+
+
+def large_xi_example(n_samples: int) -> Example:
+    """Return ERM on 10 N equally likely points, with every 0-1 loss that is zero at N of them.
+
+    One such loss is zero on the whole sample. Difference functions lie in [-1, 1], so any one of
+    them covers the rest at radius 2.
+    """
+    n_points = 10 * n_samples
+    n_functions = math.comb(n_points, n_samples)
+    return Example(
+        n_samples, xi=8.0, n_functions=n_functions, omega=0.0, gap=1 - n_samples / n_points
+    )
+
+
+def printed_theorem(case: Example) -> Bound:
+    """Return Theorem 8 for an example."""
+    return as_printed.theorem_8(
+        omega=case.omega, log_covering_number=0, n_samples=case.n_samples, xi=case.xi
+    )
+
+
+def printed_corollary(case: Example, *, c: float, log_entropy: float = 0) -> Bound:
+    """Return Corollary 9, with the constant ``c``, for an example."""
+    return as_printed.corollary_9(
+        omega=case.omega,
+        log_local_entropy=log_entropy,
+        log_entropy=log_entropy,
+        n_samples=case.n_samples,
+        xi=case.xi,
+        dimension=2,
+        c=c,
+    )
 
 
 def compare_sides(bound: Callable[[Example], Bound], n_samples: int) -> dict[str, dict[str, float]]:
@@ -55,7 +107,8 @@ def bump_sides(n_samples: int, c: float | None = None) -> dict[str, float]:
             omega=-1, log_covering_number=log_size, n_samples=n_samples, xi=xi
         )
     else:
-        bound = _corollary_9(c, math.log(4))(Example(n_samples, xi, 4, -1.0, 1.0))
+        case = Example(n_samples, xi=xi, n_functions=4, omega=-1.0, gap=1.0)
+        bound = printed_corollary(case, c=c, log_entropy=math.log(4))
     return {"n_samples": n_samples, "xi": xi, "gap": 1.0, "bound": bound.value}
 
 
@@ -67,7 +120,7 @@ def is_violated_at_xi(sides: dict[str, dict[str, float]]) -> bool:
 def check_theorem_8(*, random_state: Seed = 0) -> Finding:
     """Compare both sides of eq. 23, exactly, as printed and under the kindest reading."""
     n_samples = 1000
-    sides = compare_sides(printed_bound, n_samples)
+    sides = compare_sides(printed_theorem, n_samples)
     kindest = {"chords": chord_sides(50_000), "bumps": bump_sides(n_samples)}
     causes = {
         "negative_omega": "A negative Omega counts four times",
@@ -92,8 +145,11 @@ def check_theorem_8(*, random_state: Seed = 0) -> Finding:
 
 def check_corollary_9(*, random_state: Seed = 0) -> Finding:
     """Compare both sides of eq. 24, exactly, for constants c from modest to enormous."""
-    n_samples, constants = 2000, (2.0, 1e10, 1e100)
-    sides = {f"c={c:g}": compare_sides(_corollary_9(c), n_samples) for c in constants}
+    n_samples = 2000
+    constants = (2.0, 1e10, 1e100)
+    sides = {
+        f"c={c:g}": compare_sides(partial(printed_corollary, c=c), n_samples) for c in constants
+    }
     kindest = {"bumps": bump_sides(n_samples, c=constants[-1])}
     worst = max(sides["c=1e+100"].values(), key=lambda side: side["gap"] - side["bound"])
     return decide(
@@ -104,18 +160,6 @@ def check_corollary_9(*, random_state: Seed = 0) -> Finding:
         f"{worst['gap']:.2f} and bound {worst['bound']:.2f}.",
         mended=not is_violated_at_xi(kindest),
         repair="It passes if xi must equal the bound.",
-    )
-
-
-def _corollary_9(c: float, log_entropy: float = 0) -> Callable[[Example], Bound]:
-    return lambda case: as_printed.corollary_9(
-        omega=case.omega,
-        log_local_entropy=log_entropy,
-        log_entropy=log_entropy,
-        n_samples=case.n_samples,
-        xi=case.xi,
-        dimension=2,
-        c=c,
     )
 
 

@@ -21,6 +21,11 @@ def test_every_written_check_is_run_under_its_own_id(findings):
     assert sorted(finding.id for finding in findings) == sorted(written)
 
 
+def test_evidence_holds_only_plain_python_values(findings):
+    for finding in findings:
+        assert json.loads(json.dumps(finding.evidence)) == finding.evidence
+
+
 def test_another_seed_gives_the_same_verdicts_as_strict_json(findings, capsys):
     assert cli.main(["claims", "--json", "--seed", "7"]) == 0
     printed = json.loads(capsys.readouterr().out, parse_constant=pytest.fail)
@@ -31,7 +36,7 @@ def test_another_seed_gives_the_same_verdicts_as_strict_json(findings, capsys):
     assert all((row["replacement"] is None) == (row["verdict"] == "holds") for row in printed)
 
 
-def test_nothing_is_called_false_under_vapniks_name(findings):
+def test_findings_do_not_name_vapnik(findings):
     assert not any("Vapnik" in f.title + f.statement + f.reason for f in findings)
 
 
@@ -52,5 +57,5 @@ def test_unknown_claim_lists_the_known_ones(capsys):
     assert "'theorem-4'" in capsys.readouterr().err
 
 
-def test_a_single_id_is_not_taken_for_its_letters():
+def test_check_all_accepts_a_single_id():
     assert [finding.id for finding in claims.check_all("lemma-15")] == ["lemma-15"]
