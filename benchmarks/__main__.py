@@ -39,7 +39,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("suites", nargs="*", metavar="SUITE", help=f"any of {', '.join(SUITES)}")
     suites = parser.parse_args().suites or SUITES
-    if unknown := sorted(set(suites) - set(SUITES)):
+    unknown = sorted(set(suites) - set(SUITES))
+    if unknown:
         parser.error(f"no suite {unknown[0]!r}; choose from {', '.join(SUITES)}")
     for suite in suites:
         _run(suite)

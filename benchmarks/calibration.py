@@ -18,12 +18,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--restart", action="store_true", help="discard the stored runs")
     parser.add_argument("--minutes", type=float, default=float("inf"), help="CPU time to spend")
-    args, path = parser.parse_args(), Path(str(STORED_RUNS))
+    args = parser.parse_args()
+    path = Path(str(STORED_RUNS))
     done = [] if args.restart else stored_runs().to_dict("records")
     total = sum(each.n_runs for each in SCENARIOS)
-    for count, run in enumerate(tqdm(run_all(done), initial=len(done), total=total), len(done)):
-        how = {"mode": "a", "header": False} if count else {}
-        pd.DataFrame([run]).to_csv(path, index=False, float_format="%.5g", **how)
+    is_first = not done
+    for run in tqdm(run_all(done), initial=len(done), total=total):
+        pd.DataFrame([run]).to_csv(
+            path, mode="w" if is_first else "a", header=is_first, index=False, float_format="%.5g"
+        )
+        is_first = False
         if time.process_time() > 60 * args.minutes:
             break
     print(error_rates(stored_runs()).to_string(index=False, float_format="{:.3f}".format))

@@ -27,11 +27,13 @@ def _spectra(n_rows: int, n_columns: int) -> tuple[FloatArray, FloatArray]:
 
 
 def _whole_comparisons() -> list[Measurement]:
-    digits, (curves, reading) = load_dataset("mnist"), _spectra(60, 1841)
+    digits = load_dataset("mnist")
+    curves, reading = _spectra(60, 1841)
+    labels = (reading > 0).astype(int)
     some = np.random.default_rng(0).choice(len(digits.y), 300, replace=False)
     works = {
         "svm with Affine, 300 images": ("svm", SVC(), digits.X[some], digits.y[some], ["affine"]),
-        "logistic, 60 x 1,841": ("linear", LogisticRegression(), curves, 1 * (reading > 0), None),
+        "logistic, 60 x 1,841": ("linear", LogisticRegression(), curves, labels, None),
         "ridge, 100 x 5,000": ("linear", Ridge(), *_spectra(100, 5000), None),
     }
     rows = []
@@ -55,7 +57,8 @@ def _files() -> Measurement:
         reads = []
         for shape in ((100, 5000), (25_000, 20)):
             frame = pd.DataFrame(np.random.default_rng(0).standard_normal(shape)).add_prefix("x")
-            frame.to_csv(path := Path(folder, f"{shape[0]}.csv"), index=False, float_format="%.5f")
+            path = Path(folder, f"{shape[0]}.csv")
+            frame.to_csv(path, index=False, float_format="%.5f")
             reads.append(partial(read_table, path, "last"))
         times = race(*reads)
     return Measurement("read_table, 100 x 5,000", "25,000 x 20", *times, max_ratio=1)

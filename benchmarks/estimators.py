@@ -1,10 +1,9 @@
 """The exact linear models and the wrappers, against scikit-learn on plain and stacked data."""
 
 from functools import partial
-from typing import Any
 
 import numpy as np
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
@@ -22,7 +21,7 @@ SIGMA, TOLERANCE = 0.5, 1e-4
 NOISE = Gaussian(SIGMA, relative_to=None)
 
 
-def _data(n_rows: int, n_features: int, *, classes: bool) -> tuple[Any, Any]:
+def _data(n_rows: int, n_features: int, *, classes: bool) -> tuple[np.ndarray, np.ndarray]:
     rng = np.random.default_rng(0)
     X = rng.standard_normal((n_rows, n_features))
     score = X @ rng.standard_normal(n_features) * 2 / np.sqrt(n_features)
@@ -30,7 +29,7 @@ def _data(n_rows: int, n_features: int, *, classes: bool) -> tuple[Any, Any]:
     return X, (y > 0).astype(int) if classes else y
 
 
-def _fit_stacked(model: Any, X: Any, y: Any, n_copies: int) -> None:
+def _fit_stacked(model: BaseEstimator, X: np.ndarray, y: np.ndarray, n_copies: int) -> None:
     """Augmentation as people write it by hand. Same seed and order as the wrapper's draws."""
     rows = np.repeat(X, n_copies, axis=0)
     rows += np.random.default_rng(0).normal(0, SIGMA, rows.shape)
@@ -38,13 +37,17 @@ def _fit_stacked(model: Any, X: Any, y: Any, n_copies: int) -> None:
 
 
 def _linear(
-    name: str, ours: Any, plain: Any, *, classes: bool, faster: float, within: float
+    name: str,
+    ours: BaseEstimator,
+    plain: BaseEstimator,
+    *,
+    classes: bool,
+    faster: float,
+    within: float,
 ) -> list[Measurement]:
     X, y = _data(20_000, 50, classes=classes)
-    fit, fit_large = (
-        partial(ours.fit, X, y),
-        partial(ours.fit, *_data(200_000, 50, classes=classes)),
-    )
+    fit = partial(ours.fit, X, y)
+    fit_large = partial(ours.fit, *_data(200_000, 50, classes=classes))
     seconds, plain_seconds, large_seconds = race(
         fit, partial(plain.fit, X, y), fit_large, repeats=15
     )
@@ -63,9 +66,10 @@ def _linear(
     ]
 
 
-def _wrapper(model: Any, n_rows: int, n_features: int, *, classes: bool) -> Measurement:
+def _wrapper(model: BaseEstimator, n_rows: int, n_features: int, *, classes: bool) -> Measurement:
     X, y = _data(n_rows, n_features, classes=classes)
-    wrapped = (VicinalClassifier if classes else VicinalRegressor)(model, NOISE, random_state=0)
+    wrapper = VicinalClassifier if classes else VicinalRegressor
+    wrapped = wrapper(model, NOISE, random_state=0)
     times = race(partial(wrapped.fit, X, y), partial(_fit_stacked, model, X, y, 10), repeats=9)
     work = f"Wrapped {type(model).__name__}, N = {n_rows:,}, d = {n_features}"
     return Measurement(work, "10 copies stacked by hand", times[0], times[1], max_ratio=1.1)
@@ -83,10 +87,8 @@ def _wrapper_growth() -> list[Measurement]:
 
 def measure() -> list[Measurement]:
     """Time the linear models, then the wrappers' overhead."""
-    exact, plain = (
-        VicinalLogisticRegression(NOISE, tol=TOLERANCE),
-        LogisticRegression(tol=TOLERANCE),
-    )
+    exact = VicinalLogisticRegression(NOISE, tol=TOLERANCE)
+    plain = LogisticRegression(tol=TOLERANCE)
     return [
         *_linear("Ridge", VicinalRidge(NOISE), Ridge(), classes=False, faster=200, within=1.2),
         *_linear("Binary logistic", exact, plain, classes=True, faster=30, within=4),

@@ -1,7 +1,6 @@
 """The vicinities for images, series and text, against the libraries that people use for them."""
 
 from functools import partial
-from typing import Any
 
 import cv2
 import numpy as np
@@ -14,7 +13,7 @@ from vrmlib import Affine, Dropout, TimeWarp, VicinalLogisticRegression, Vicinal
 from vrmlib.datasets import load_dataset
 
 
-def _warp_with_opencv(images: Any, n_draws: int) -> None:
+def _warp_with_opencv(images: np.ndarray, n_draws: int) -> None:
     """Affine's default draws, in single precision, which OpenCV does fastest."""
     out = np.empty((len(images) * n_draws, 28, 28), np.float32)
     limits = np.random.default_rng(0).uniform(-1, 1, (len(out), 4)) * [15, 0.1, 1.4, 1.4]
@@ -45,7 +44,8 @@ def _series() -> Measurement:
 
 
 def _words() -> list[Measurement]:
-    reviews, rows = load_dataset("reviews"), []
+    reviews = load_dataset("reviews")
+    rows = []
     X = CountVectorizer(binary=True, dtype=np.float64).fit_transform(reviews.X[::24][:1000])
     y = reviews.y[::24][:1000]
     for name, ours, plain in (
