@@ -7,7 +7,7 @@ import pytest
 
 from vrmlib.bounds import Bound
 from vrmlib.complexity import covering_number
-from vrmlib.experiments import bound_sizes, coverage, replacements
+from vrmlib.experiments import bound_sizes, coverage
 from vrmlib.experiments.bound_sizes import FROM_DATA, KNOWN
 from vrmlib.problems import LookupTables
 from vrmlib.vicinities import Gaussian, Mixup
@@ -27,7 +27,7 @@ def assert_catches(runs):
 
 
 @pytest.mark.parametrize(("misses", "verdict"), [(0, "covers"), (110, "covers"), (150, "caught")])
-def test_the_harness_tells_chance_from_a_miss_rate_above_delta(misses, verdict):
+def test_verdict_is_caught_only_if_miss_rate_significantly_exceeds_delta(misses, verdict):
     bound = Bound.from_terms("any", {"term": 0.5}, trivial=1)
     row = coverage.coverage("any", np.arange(2000) < misses, bound, n_samples=1, delta=0.05)
     assert (row["miss rate"], row["verdict"]) == (misses / 2000, verdict)
@@ -37,7 +37,7 @@ def test_the_harness_tells_chance_from_a_miss_rate_above_delta(misses, verdict):
     ("run", "width"),
     [(coverage.threshold_coverage, {"sigma": 1.0}), (coverage.mixup_coverage, {"alpha": 1.0})],
 )
-def test_thresholds(run, width):
+def test_threshold_coverage(run, width):
     assert_covers(run(200, **width, **RUN))
     large = run(100_000, **width, **RUN)
     assert_covers(large)
@@ -48,25 +48,25 @@ def test_observed_covers_and_draws():
     assert_covers(coverage.variant_coverage(1000, sigma=1.0, **RUN))
 
 
-def test_lookup_tables():
+def test_lookup_table_coverage():
     runs = coverage.lookup_coverage(2000, sigma=2.0, **RUN)
     assert_covers(runs)
     assert_catches(runs)
 
 
-def test_matching():
+def test_matching_coverage():
     runs = coverage.matching_coverage(60, dimensions=[2, 12], **RUN)
     assert_covers(runs)
     assert_catches(runs)
 
 
-def test_the_bound_from_data_alone_with_sampled_vicinal_risks():
+def test_vicinal_risk_bound_coverage_with_sampled_phi():
     vicinities = {"Gaussian": Gaussian(1.0, relative_to=None), "mixup": Mixup(1.0)}
-    assert_covers(replacements.risk_bound_coverage(vicinities, 300, thresholds=[2.2], **RUN))
+    assert_covers(coverage.risk_bound_coverage(vicinities, 300, thresholds=[2.2], **RUN))
 
 
 def test_the_cover_inequalities_hold_and_a_weakened_one_fails():
-    sides = replacements.cover_inequalities(
+    sides = coverage.cover_inequalities(
         6, thresholds=np.linspace(-2, 2, 9), sigma=1.0, radius=0.2, n_repeats=2000, random_state=0
     )
     assert (sides["failures"] > 0).tolist() == [False, False, False, False, True]
@@ -80,7 +80,7 @@ def test_threshold_covers_are_minimal(radius):
 
 
 def test_distances_approach_those_between_two_normals():
-    row = replacements.distances_by_width(4000, widths=[1.0], n_repeats=1, random_state=0).iloc[0]
+    row = bound_sizes.distances_by_width(4000, widths=[1.0], n_repeats=1, random_state=0).iloc[0]
     assert row["total variation"] == pytest.approx(0.166064, abs=0.015)
     assert row["Wasserstein"] == pytest.approx(0.330495, abs=0.03)
 
@@ -89,21 +89,6 @@ def test_crossings_are_exact_for_a_power_law():
     sizes = np.geomspace(100, 1e6, 5)
     assert bound_sizes.crossing(sizes, 5 / np.sqrt(sizes), 0.1) == 2500
     assert bound_sizes.crossing(sizes, 0.2 + 0 * sizes, 0.1) == math.inf
-
-
-def test_the_sizes_at_which_bounds_become_useful():
-    curves = bound_sizes.bounds_by_size(
-        [1000, 3000, 10_000, 100_000],
-        sigma=0.1,
-        alpha=0.2,
-        n_repeats=50,
-        delta=0.05,
-        random_state=0,
-    )
-    table = bound_sizes.size_table(curves, sizes=[1000], target=0.1).set_index("bound")
-    known, from_data = table[f"below 0.1, {KNOWN}"], table[f"below 0.1, {FROM_DATA}"]
-    assert (known["R2"], from_data["R2"]) == pytest.approx((2500, 6500), rel=0.05)
-    assert known["VC inequality (ERM)"] == pytest.approx(50_923, rel=0.02)
 
 
 @pytest.mark.parametrize(("n_cycles", "vrm_wins"), [(1, True), (360, False)])

@@ -1,6 +1,9 @@
 import numpy as np
 import pytest
 from scipy.stats import binom
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 from vrmlib import certify
 from vrmlib.certification import PACBayesClassifier
@@ -14,20 +17,15 @@ def tasks():
 
 
 def test_mean_certificates_over_twenty_seeds(tasks):
+    model = make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000))
     for X, y in tasks.values():
-        held_out = [certify(experiments._logistic(), X, y, random_state=s) for s in range(20)]
+        held_out = [certify(model, X, y, random_state=s) for s in range(20)]
         gibbs = [PACBayesClassifier(random_state=s).fit(X, y).certificate_ for s in range(20)]
         assert np.mean([certificate.bound for certificate in held_out]) <= 0.06
         assert np.mean([certificate.bound for certificate in gibbs]) <= 0.09
 
 
-def test_the_default_inequality_is_the_tightest_tried(tasks):
-    means = experiments.compare_methods(tasks, n_seeds=2, random_state=0).groupby("table").mean()
-    assert (means["held-out"] < means["Catoni"]).all()
-    assert (means["Catoni"] < means[["kl", "excess loss"]].min(axis=1)).all()
-
-
-def test_excess_loss_bound_of_a_faultless_prior():
+def test_excess_loss_bound_of_a_perfect_prior_matches_closed_form():
     y = np.arange(400) % 2
     bound = experiments.excess_loss_bound(y[:, None].astype(float), y, np.arange(200))
     prior_risk = 1 - 0.025 ** (1 / 200)
@@ -52,15 +50,6 @@ def test_only_a_leak_certifies_noise(tasks):
     leak = experiments.leak_by_selection(200, 1000, n_seeds=4, random_state=0)
     assert shuffled.mean().min() > 0.5
     assert leak["before"].mean() < 0.45 < 0.5 < leak["inside"].mean()
-
-
-def test_certificates_lie_between_test_error_and_guessing(tasks):
-    runs = experiments.against_test_error(tasks, n_seeds=2, random_state=0)
-    means = runs.groupby("table", as_index=False).mean()
-    for bound, error in [("held-out bound", "test error"), ("PAC-Bayes bound", "Gibbs test error")]:
-        assert means[bound].between(means[error], means["smaller class"]).all()
-    labels = plots.bounds_and_errors(means).axes[0].get_yticklabels()
-    assert [label.get_text() for label in labels] == list(tasks)
 
 
 def test_both_kinds_of_noise_err_equally_often():

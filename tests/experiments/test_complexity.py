@@ -15,7 +15,7 @@ def test_measured_constants_are_the_known_ones():
     assert constants.tolist() == pytest.approx([1, np.exp(-0.5), np.inf, np.inf])
 
 
-def test_the_sweep_finds_the_exact_failure_rate_and_never_faults_the_repair():
+def test_theorem_6_failure_rate_is_exact_and_repair_never_fails():
     row = complexity.theorem_6_for_thresholds(2, [0.1], 200, random_state=0).loc[0.1]
     assert row["ceiling_fails"] == pytest.approx(1 / 3, abs=0.13)
     assert row["difference"] == pytest.approx(3 + row["ceiling_fails"])

@@ -3,7 +3,6 @@ import pandas as pd
 import pytest
 from scipy.stats import binom, hypergeom
 
-from vrmlib.claims import check
 from vrmlib.experiments import ghosts
 from vrmlib.plotting import ghosts as plots
 
@@ -40,12 +39,6 @@ def test_summary_recovers_known_powers():
     )
     row = ghosts.rate_summary(runs).iloc[0]
     assert [row["power, mean"], row["power, largest"]] == pytest.approx([-0.5, -0.2])
-
-
-def test_tables_show_the_evidence():
-    assert ghosts.required_constants(check("theorem-4"))["with a label"][1] == "$10^{6.7}$"
-    chances = ghosts.crossing_chances(check("ghost-distance"))
-    assert chances["some pair must cross"][1] == pytest.approx(0.9822, abs=5e-5)
 
 
 def test_the_figure_has_room_for_a_far_pair():

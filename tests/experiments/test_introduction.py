@@ -1,14 +1,18 @@
+import ast
+import json
+from pathlib import Path
+
 import numpy as np
 import pytest
 from scipy import integrate, stats
+from scipy.ndimage import affine_transform
 from sklearn.base import clone
 from sklearn.datasets import make_moons
-from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.model_selection import GridSearchCV
 from sklearn.svm import SVC
 
 from vrmlib import Gaussian, VicinalClassifier
-from vrmlib.experiments import _quick_fit, introduction
+from vrmlib.experiments import introduction
 
 SEARCHES = {
     "linear": GridSearchCV(SVC(kernel="linear"), {"C": [0.01, 0.1, 1, 10]}, cv=3),
@@ -24,20 +28,13 @@ SEARCHES = {
 
 @pytest.mark.parametrize("name", SEARCHES)
 @pytest.mark.parametrize("n_rows", [9, 20, 61])
-def test_the_quick_search_ends_with_scikit_learns_model(name, n_rows):
+def test_quick_fit_matches_grid_search(name, n_rows):
     X, y = make_moons(n_rows, noise=0.3, random_state=n_rows)
     fresh = make_moons(50, noise=0.3, random_state=0)[0]
-    ours, theirs = _quick_fit.quick_fit(SEARCHES[name], X, y), clone(SEARCHES[name]).fit(X, y)
+    ours, theirs = introduction.quick_fit(SEARCHES[name], X, y), clone(SEARCHES[name]).fit(X, y)
     scores = ours.decision_function(fresh)
     np.testing.assert_allclose(scores, theirs.decision_function(fresh), atol=1e-6)
     assert not hasattr(SEARCHES[name], "best_params_")
-
-
-def test_the_kernel_is_scikit_learns_across_bands():
-    A, B = np.random.default_rng(0).normal(size=(2, 600, 3))
-    for other in (A, B):
-        kernel = _quick_fit.gaussian_kernel(A, other, gamma=0.3)
-        np.testing.assert_allclose(kernel, rbf_kernel(A, other, gamma=0.3), atol=1e-12)
 
 
 @pytest.mark.parametrize("sigma", [0.2, 2.0])
@@ -46,3 +43,17 @@ def test_total_variation_against_integration(sigma):
     gap = stats.norm.pdf(x[:, None], sample, sigma).mean(axis=1) - stats.norm.pdf(x)
     expected = integrate.trapezoid(np.abs(gap), x) / 2
     assert introduction.distance_to_normal(sample, sigma) == pytest.approx(expected, abs=0.003)
+
+
+def test_batched_shift_and_rotate_matches_the_function_that_the_page_shows():
+    notebook = json.loads((Path(__file__).parents[2] / "book/01-introduction.ipynb").read_bytes())
+    sources = ("".join(cell["source"]) for cell in notebook["cells"])
+    (source,) = (text for text in sources if "def shift_and_rotate" in text)
+    (function,) = (node for node in ast.parse(source).body if isinstance(node, ast.FunctionDef))
+    page = {"np": np, "affine_transform": affine_transform}
+    exec(ast.unparse(function), page)
+
+    X = np.random.default_rng(0).random((20, 64))
+    shown = page["shift_and_rotate"](X, np.random.default_rng(1), pixels=1, degrees=15)
+    batched = introduction.shift_and_rotate(X, np.random.default_rng(1), pixels=1, degrees=15)
+    np.testing.assert_allclose(batched, shown, atol=1e-12)

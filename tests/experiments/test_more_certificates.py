@@ -4,9 +4,9 @@ from scipy.stats import binom
 from sklearn.preprocessing import scale
 from sklearn.tree import DecisionTreeClassifier
 
-from vrmlib.experiments import more_certificates as experiments
+from vrmlib.experiments import certificates as experiments
 from vrmlib.experiments.certificates import load_tasks
-from vrmlib.plotting import more_certificates as plots
+from vrmlib.plotting import certificates as plots
 
 TASKS = load_tasks(["breast cancer"])
 X, y = scale(TASKS["breast cancer"][0][:, :8]), TASKS["breast cancer"][1]
@@ -15,15 +15,6 @@ X, y = scale(TASKS["breast cancer"][0][:, :8]), TASKS["breast cancer"][1]
 def assert_only_the_control_misses(runs):
     ceiling = binom.ppf(0.99, len(runs), 0.05)
     assert (runs["bound"] < runs["risk"]).sum() <= ceiling < (runs["bare"] < runs["risk"]).sum()
-
-
-def test_margin_bounds_lie_above_held_out_bounds_and_test_errors():
-    runs = experiments.margin_against_test_error(TASKS, n_seeds=1, random_state=0)
-    assert runs["bound"].between(runs["test error"], 0.5).all()
-    bounds = runs.set_index("method")["bound"]
-    assert bounds["held-out"] < bounds["vicinal"] < bounds["linear SVC"]
-    filled = plots.margin_bounds(runs).axes[0].lines[1::2]
-    assert [line.get_xdata()[0] for line in filled] == list(bounds)
 
 
 def test_margin_coverage():

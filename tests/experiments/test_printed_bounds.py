@@ -62,12 +62,6 @@ def test_the_figure_draws_the_mean_gap(results):
     np.testing.assert_allclose(line.get_ydata(), expected)
 
 
-def test_r1_holds_in_both_counterexamples():
-    curves = experiments.counterexample_curves([10, 1000])
-    assert (curves["gap"] <= curves["replacement"]).all()
-    assert (curves["gap"] > curves["theorem_8"]).tolist() == [False, True, False, True]
-
-
 def test_smoothing_multiplies_the_best_threshold():
     def risk(threshold):
         return 0.8 * norm.cdf(threshold - 1) + 0.2 * norm.cdf(-threshold - 1)
@@ -76,9 +70,3 @@ def test_smoothing_multiplies_the_best_threshold():
     run = experiments.unbalanced_thresholds(0.8, [1.0], [5000], 3, random_state=0).iloc[0]
     assert run["limit"] == pytest.approx(risk(2 * best) - risk(best), abs=0.002)
     assert run["excess_risk"] == pytest.approx(run["limit"], abs=0.01)
-
-
-def test_a_vicinity_rescues_the_class_of_all_classifiers():
-    erm, vrm = experiments.all_classifiers([0.0, 0.5], 500, 3, random_state=0)["excess_risk"]
-    assert erm > 0.3
-    assert vrm < 0.01

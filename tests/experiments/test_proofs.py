@@ -6,7 +6,7 @@ import pytest
 from vrmlib.complexity import covering_number, difference_class
 from vrmlib.experiments import proofs
 from vrmlib.ghosts import cdf_distance, match
-from vrmlib.plotting import proofs as plots
+from vrmlib.plotting import appendices as plots
 from vrmlib.problems import TwoGaussians
 
 THRESHOLDS = np.linspace(-3, 3, 7)

@@ -6,7 +6,6 @@ from scipy import sparse, stats
 from vrmlib import Dirac, FunctionVicinity
 from vrmlib.datasets import load_dataset
 from vrmlib.experiments import where_vrm_wins as experiments
-from vrmlib.experiments._specialists import convolved, deskewed
 
 
 def test_gains_are_paired_t_intervals():
@@ -23,19 +22,21 @@ def test_gains_are_paired_t_intervals():
     )
 
 
-def test_deskewing_stands_a_slanted_stroke_upright_in_the_middle():
+def test_deskew_straightens_and_centres_a_stroke():
     image = np.zeros((21, 21))
     for step in range(-4, 5):
         image[8 + step, 7 + step] = 1
     upright = np.zeros((21, 21))
     upright[6:15, 10] = 1
-    np.testing.assert_allclose(deskewed(image.reshape(1, -1))[0], upright.ravel(), atol=1e-9)
+    np.testing.assert_allclose(
+        experiments.deskew(image.reshape(1, -1))[0], upright.ravel(), atol=1e-9
+    )
 
 
-def test_convolutions_hardly_see_where_a_bump_lies():
+def test_random_convolutions_are_nearly_shift_invariant():
     bumps = np.zeros((3, 400))
     bumps[0, 195:200], bumps[1, 200:205], bumps[2, 195:200] = 1, 1, -1
-    first, later, negative = convolved(bumps, 1, np.random.default_rng(0))
+    first, later, negative = experiments.random_convolutions(bumps, 1, np.random.default_rng(0))
     assert len(first) == 2000
     assert np.linalg.norm(first - later) < np.linalg.norm(first - negative) / 2
 

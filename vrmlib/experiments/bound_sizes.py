@@ -1,4 +1,4 @@
-"""How large the replacement bounds are: against the sample size, and against ERM's."""
+"""How large the replacement bounds are: by sample size, by width, and against ERM's."""
 
 import math
 from collections.abc import Iterable, Mapping
@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from scipy.special import ndtr
 
 from vrmlib import bounds
 from vrmlib._checks import Seed, as_generator
@@ -15,8 +16,11 @@ from vrmlib.complexity import Thresholds
 from vrmlib.experiments.coverage import mixup_trials
 from vrmlib.problems import LookupTables, RoundedThresholds
 
-KNOWN, FROM_DATA = "Ω known", "Ω from data"
-TRUE_GAP, MIXUP_GAP, PRINTED = "True gap", "True gap, mixup", "Theorem 8 as printed"
+KNOWN = "Ω known"
+FROM_DATA = "Ω from data"
+TRUE_GAP = "True gap"
+MIXUP_GAP = "True gap, mixup"
+PRINTED = "Theorem 8 as printed"
 
 
 def bounds_by_size(
@@ -97,9 +101,11 @@ def size_table(curves: pd.DataFrame, *, sizes: Iterable[int], target: float) -> 
     for name, group in curves.groupby("bound", sort=False):
         known = group[group["case"] == KNOWN].set_index("N")["value"]
         row = {"bound": name} | {f"N = {n:,}": known[n] for n in sizes}
-        for case in (KNOWN, FROM_DATA):
+        # A true gap does not depend on how Omega is found.
+        cases = [KNOWN] if name in (TRUE_GAP, MIXUP_GAP) else [KNOWN, FROM_DATA]
+        for case in cases:
             curve = group[group["case"] == case]
-            if len(curve) and (case == KNOWN or name not in (TRUE_GAP, MIXUP_GAP)):
+            if len(curve):
                 row[f"below {target}, {case}"] = crossing(curve["N"], curve["value"], target)
         rows.append(row)
     return pd.DataFrame(rows).sort_values(
@@ -133,20 +139,31 @@ def guarantees_by_width(
 
     All rows use the same samples. The widths share delta; ERM has all of it, and Omega = 0.
     """
-    n, sigmas = n_samples, np.ravel(widths).tolist()
+    n = n_samples
+    sigmas = np.ravel(widths).tolist()
     rows = []
     runs = problem.trials_by_width(n, widths=[0.0, *sigmas], n_repeats=n_repeats, random_state=seed)
     for sigma, trials in zip([0.0, *sigmas], runs, strict=True):
-        r, fit = trials.rademacher.mean(), trials.vicinal_risk.mean()
+        r = trials.rademacher.mean()
+        fit = trials.vicinal_risk.mean()
         share = delta / len(sigmas) if sigma else delta
         known = bounds.rademacher_bound(n, r, omega=trials.omega, delta=share)
-        estimate = trials.empirical_omega.mean()
-        from_data = bounds.rademacher_bound(n, r, empirical_omega=estimate, delta=share)
+        if sigma:
+            estimate = trials.empirical_omega.mean()
+            from_data = bounds.rademacher_bound(n, r, empirical_omega=estimate, delta=share)
+        else:
+            from_data = known
         finite = bounds.finite_class_bound(n, problem.n_functions, omega=trials.omega, delta=share)
         rows.append(
-            {"width": sigma, "risk": trials.risk.mean(), "fit": fit, **known.terms}
-            | {KNOWN: fit + known.value, FROM_DATA: fit + (from_data if sigma else known).value}
-            | {"R1": fit + finite.value}
+            {
+                "width": sigma,
+                "risk": trials.risk.mean(),
+                "fit": fit,
+                **known.terms,
+                KNOWN: fit + known.value,
+                FROM_DATA: fit + from_data.value,
+                "R1": fit + finite.value,
+            }
         )
     return pd.DataFrame(rows)
 
@@ -178,7 +195,8 @@ def coarse_erm_guarantee(
     n_samples: int, *, cells: Iterable[int], n_repeats: int, delta: float, seed: int
 ) -> tuple[int, float]:
     """Return the best number of cells for ERM on lookup tables, and its mean bound by R3."""
-    sizes, found = list(cells), {}
+    sizes = list(cells)
+    found = {}
     for size in sizes:
         trials = LookupTables(size).trials(
             n_samples, sigma=0, n_repeats=n_repeats, random_state=seed
@@ -187,3 +205,45 @@ def coarse_erm_guarantee(
         bound = bounds.rademacher_bound(n_samples, r, omega=0.0, delta=delta / len(sizes))
         found[size] = float(trials.vicinal_risk.mean() + bound.value)
     return min(found.items(), key=lambda item: item[1])
+
+
+def complexity_by_width(
+    n_samples: int, *, widths: ArrayLike, n_repeats: int, random_state: Seed
+) -> pd.DataFrame:
+    """Return the mean Rademacher average of smoothed thresholds, and its two upper bounds."""
+    problem, rng = RoundedThresholds(), as_generator(random_state)
+    counts = problem.counts(n_samples, n_repeats=n_repeats, random_state=rng)
+    rows = []
+    for sigma in np.ravel(widths):
+        draws = problem.draw(counts, sigma=sigma, random_state=rng)
+        rows.append(
+            {
+                "width": sigma,
+                "smoothed": problem.rademacher(counts, sigma=sigma, random_state=rng).mean(),
+                "draws": problem.rademacher(draws, random_state=rng).mean(),
+                "massart": math.sqrt(math.log(n_samples + 1) / (2 * n_samples)),
+            }
+        )
+    return pd.DataFrame(rows)
+
+
+def distances_by_width(
+    n_samples: int, *, widths: ArrayLike, n_repeats: int, random_state: Seed
+) -> pd.DataFrame:
+    """Return the mean distances from a standard normal to its Gaussian vicinal distribution."""
+    rng = as_generator(random_state)
+    points = np.linspace(-8, 8, 801)
+    edges = np.r_[-np.inf, (points[1:] + points[:-1]) / 2, np.inf]
+    true = np.diff(ndtr(edges))
+    rows = []
+    for sample in rng.standard_normal((n_repeats, n_samples, 1)):
+        for sigma in np.ravel(widths):
+            vicinal = np.diff(ndtr((edges - sample) / sigma).mean(axis=0)).clip(0)
+            rows.append(
+                {
+                    "width": sigma,
+                    "total variation": bounds.total_variation_bound(true, vicinal).value,
+                    "Wasserstein": bounds.wasserstein_bound(true, vicinal, points).value,
+                }
+            )
+    return pd.DataFrame(rows).groupby("width", as_index=False).mean()

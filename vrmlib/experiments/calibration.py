@@ -28,10 +28,11 @@ class Scenario(NamedTuple):
     n_rows: int
     input_noise: float
     n_runs: int
-    problem: str = ""
+    problem: str
 
 
-_MODELS, _RUNS = ("linear", "svm", "tree"), 200
+_MODELS = ("linear", "svm", "tree")
+_RUNS = 200
 _WITH_A_GAIN = ("noisy inputs", "nuisance", "MNIST")
 _SEEDS_EACH = 10_000
 _load = cache(load_dataset)
@@ -39,7 +40,8 @@ _KEY = ["problem", "model", "mode", "n_rows", "input_noise"]
 
 # The noise levels, and the number of nuisance columns, are set for true gains near three points.
 SCENARIOS = (
-    *(Scenario(m, mode, 60, 0.0, _RUNS, "rows") for mode in ("quick", "default") for m in _MODELS),
+    *(Scenario(model, "quick", 60, 0.0, _RUNS, "rows") for model in _MODELS),
+    *(Scenario(model, "default", 60, 0.0, _RUNS, "rows") for model in _MODELS),
     *(Scenario("linear", "quick", 120, 0.0, _RUNS, each) for each in ("groups", "time", "AUC")),
     Scenario("linear", "quick", 1000, 1.5, _RUNS, "noisy inputs"),
     Scenario("tree", "quick", 1000, 0.85, _RUNS, "noisy inputs"),
@@ -67,7 +69,8 @@ def fragile_signal(n_rows: int, rng: np.random.Generator) -> tuple[FloatArray, I
 def _one_cut(n_rows: int, rng: np.random.Generator) -> tuple[FloatArray, IntArray]:
     """The label is the first column's sign, and wrong 15% of the time. ERM learns this well."""
     X = rng.normal(size=(n_rows, 5))
-    return X, 1 * ((X[:, 0] > 0) ^ (rng.random(n_rows) < 0.15))
+    is_flipped = rng.random(n_rows) < 0.15
+    return X, ((X[:, 0] > 0) ^ is_flipped).astype(int)
 
 
 def _no_gain(scenario: Scenario, seed: int, rng: np.random.Generator) -> dict[str, Any]:
@@ -75,13 +78,14 @@ def _no_gain(scenario: Scenario, seed: int, rng: np.random.Generator) -> dict[st
     options = {"vicinities": [("gaussian", "uniform_ball", "mixup")[seed % 3]]}
     n_rows = scenario.n_rows
     if scenario.problem == "groups":
-        (X, y), groups = coin_flips(n_rows // 4, rng), np.arange(n_rows) // 4
+        X, y = coin_flips(n_rows // 4, rng)
+        groups = np.arange(n_rows) // 4
         X = X[groups] + 0.3 * rng.normal(size=(n_rows, 5))
         return options | {"X": X, "y": y[groups], "groups": groups}
     if scenario.problem == "time":
         drift = signal.lfilter([1.0], [1.0, -0.6], rng.normal(size=(n_rows, 6)), axis=0)
-        return options | {"X": drift[:, 1:], "y": 1 * (drift[:, 0] > 0), "cv": "time"}
-    X, y = (_one_cut if seed % 2 else coin_flips)(n_rows, rng)
+        return options | {"X": drift[:, 1:], "y": (drift[:, 0] > 0).astype(int), "cv": "time"}
+    X, y = _one_cut(n_rows, rng) if seed % 2 else coin_flips(n_rows, rng)
     return options | {"X": X, "y": y, "scoring": "roc_auc" if scenario.problem == "AUC" else None}
 
 
@@ -132,9 +136,16 @@ def run_all(done: Iterable[Mapping[Any, Any]] = ()) -> Iterator[dict[str, Any]]:
     seconds: list[list[float]] = [[] for _ in SCENARIOS]
     for run in done:
         seconds[run["seed"] // _SEEDS_EACH].append(run["seconds"])
-    while short := [i for i, each in enumerate(SCENARIOS) if len(seconds[i]) < each.n_runs]:
+
+    def time_used(i: int) -> float:
         # The level on plain rows is the main promise, so it gets three times the time.
-        i = min(short, key=lambda i: sum(seconds[i]) / (3 if SCENARIOS[i].problem == "rows" else 1))
+        return sum(seconds[i]) / (3 if SCENARIOS[i].problem == "rows" else 1)
+
+    while True:
+        unfinished = [i for i, each in enumerate(SCENARIOS) if len(seconds[i]) < each.n_runs]
+        if not unfinished:
+            return
+        i = min(unfinished, key=time_used)
         start = time.process_time()
         run = run_once(SCENARIOS[i], _SEEDS_EACH * i + len(seconds[i]))
         seconds[i].append(round(time.process_time() - start, 2))
@@ -150,9 +161,9 @@ def stored_runs() -> pd.DataFrame:
 def error_rates(runs: pd.DataFrame) -> pd.DataFrame:
     """For each scenario: the share of runs that recommend VRM, and the gains, in points."""
     rows = []
-    named = runs if "problem" in runs else runs.assign(problem="")
-    for (problem, model, mode, _, noise), some in named.groupby(_KEY, sort=False):
-        found, gains = int((some["recommendation"] != "erm").sum()), 100 * some["gain"]
+    for (problem, model, mode, _, noise), some in runs.groupby(_KEY, sort=False):
+        found = int((some["recommendation"] != "erm").sum())
+        gains = 100 * some["gain"]
         low, high = stats.binomtest(found, len(some)).proportion_ci(0.9)
         rows.append(
             {
@@ -175,19 +186,14 @@ def error_rates(runs: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def power_table(rates: pd.DataFrame) -> pd.DataFrame:
-    """Some of `error_rates`, laid out for reading. Gains are in points."""
-    gain, found = "{true_gain:z.2f} ± {true_gain_stderr:.2f}", "{found} of {runs}"
+def rates_table(rates: pd.DataFrame) -> pd.DataFrame:
+    """Lay out rows of `error_rates` for reading. Gains are in points."""
     return pd.DataFrame(
         {
-            "problem": row["problem"],
-            "model": row["model"],
-            "mode": row["mode"],
-            "true gain": gain.format(**row),
-            "found": found.format(**row),
-            "90% interval": "{low:.0%} to {high:.0%}".format(**row),
-            "gain for 80%": row["gain_for_80"],
-            "stated": row["promised_gain"],
+            "setting": f"{row.model}, {row.mode}, {row.problem}".removesuffix(", rows"),
+            "true gain": f"{row.true_gain:z.2f} ± {row.true_gain_stderr:.2f}",
+            "VRM chosen": f"{row.found} of {row.runs}",
+            "90% interval": f"{row.low:.0%} to {row.high:.0%}",
         }
-        for row in rates.to_dict("records")
+        for row in rates.itertuples()
     )

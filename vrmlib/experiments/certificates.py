@@ -1,8 +1,11 @@
-"""Certificates on real data: their size, their coverage, and what a leak does to them."""
+"""Certificates R9 to R14 on real data: their size, their coverage, and what a leak does.
+
+A table that is sampled with replacement is its own population, so true risks are known.
+"""
 
 import math
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
 from typing import Any
 
@@ -10,26 +13,34 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import minimize
 from scipy.special import logit, ndtr
+from sklearn.base import BaseEstimator, clone
 from sklearn.feature_selection import SelectKBest
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import train_test_split
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler, normalize
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import MinMaxScaler, StandardScaler, normalize
+from sklearn.svm import SVC
+from sklearn.tree import DecisionTreeClassifier
 
 from vrmlib._checks import FloatArray, IntArray, Seed, as_generator
-from vrmlib.bounds import held_out_bound, kl_inverse
-from vrmlib.certification import Certificate, PACBayesClassifier, certify
+from vrmlib.bounds import betting_bound, held_out_bound, kl_inverse, robust_bound
+from vrmlib.certification import Certificate, PACBayesClassifier, certify, certify_margin
 from vrmlib.datasets import load_dataset
+from vrmlib.estimators import VicinalClassifier
+from vrmlib.vicinities import Gaussian
 
 Tasks = Mapping[str, tuple[FloatArray, IntArray]]
 
 
 def load_tasks(names: Iterable[str]) -> Tasks:
     """Return two-class tables with labels 0 and 1; a name such as "mnist 0 vs 1" cuts one out."""
-    tasks, load = {}, cache(load_dataset)
+    load = cache(load_dataset)
+    tasks = {}
     for name in names:
-        if pair := re.fullmatch(r"(\w+) (\d+) vs (\d+)", name):
-            dataset, first, second = load(pair[1]), int(pair[2]), int(pair[3])
+        pair = re.fullmatch(r"(\w+) (\d+) vs (\d+)", name)
+        if pair:
+            dataset = load(pair[1])
+            first, second = int(pair[2]), int(pair[3])
             keep = np.isin(dataset.y, (first, second))
             tasks[name] = dataset.X[keep], (dataset.y[keep] == second).astype(np.intp)
         else:
@@ -38,9 +49,10 @@ def load_tasks(names: Iterable[str]) -> Tasks:
     return tasks
 
 
-def gibbs_risk(model: Any, X: FloatArray, y: IntArray) -> float:
+def gibbs_risk(model: BaseEstimator, X: FloatArray, y: IntArray) -> float:
     """Return a Gibbs classifier's error rate on the rows, averaged exactly over its draws."""
-    return float(np.mean(np.sum(model.predict_proba(X) * (model.classes_ != y[:, None]), axis=1)))
+    is_wrong = model.classes_ != y[:, None]
+    return float(np.mean(np.sum(model.predict_proba(X) * is_wrong, axis=1)))
 
 
 def against_test_error(tasks: Tasks, *, n_seeds: int, random_state: Seed = None) -> pd.DataFrame:
@@ -72,10 +84,8 @@ def compare_methods(tasks: Tasks, *, n_seeds: int, random_state: Seed = None) ->
     records = []
     for name, X, y, seed in _runs(tasks, n_seeds, random_state):
         held_out = _held_out(X, y, random_state=seed)
-        kl, catoni = (
-            _pac_bayes(X, y, inequality=inequality, random_state=seed).certificate_
-            for inequality in ("kl", "catoni")
-        )
+        kl = _pac_bayes(X, y, inequality="kl", random_state=seed).certificate_
+        catoni = _pac_bayes(X, y, inequality="catoni", random_state=seed).certificate_
         records.append(
             {
                 "table": name,
@@ -96,7 +106,8 @@ def excess_loss_bound(X: FloatArray, y: IntArray, rows: IntArray, delta: float =
     direction = normalize([np.append(logistic.coef_, logistic.intercept_)])[0]
     features = np.column_stack([scaler.transform(varied[rows]), np.ones(len(rows))])
     signed_rows = (2.0 * y[rows, None] - 1) * normalize(features)
-    n, is_wrong = len(rows), signed_rows @ direction <= 0
+    n = len(rows)
+    is_wrong = signed_rows @ direction <= 0
     priors = np.outer(2.0 ** np.arange(8), direction)
     cost = math.log(2 * len(priors) * math.sqrt(n) / (delta / 4))
     # A lower bound on the mended share is 1 minus an upper bound on the rest, in which every row
@@ -129,7 +140,8 @@ def resample_table(
     X: FloatArray, y: IntArray, *, n_repeats: int, delta: float = 0.05, random_state: Seed = None
 ) -> pd.DataFrame:
     """Draw samples from a table with replacement, so that the true risk is the table's error."""
-    rng, records = as_generator(random_state), []
+    rng = as_generator(random_state)
+    records = []
     for _ in range(n_repeats):
         rows = rng.integers(len(y), size=len(y))
         held_out = _held_out(X[rows], y[rows], delta=delta, random_state=rng)
@@ -146,7 +158,8 @@ def resample_table(
 
 def shuffle_labels(X: FloatArray, *, n_seeds: int, random_state: Seed = None) -> pd.DataFrame:
     """Certify on balanced labels in random order, which no classifier can predict."""
-    rng, records = as_generator(random_state), []
+    rng = as_generator(random_state)
+    records = []
     for _ in range(n_seeds):
         y = rng.permutation(np.arange(len(X)) % 2)
         held_out = _held_out(X, y, random_state=rng)
@@ -159,7 +172,8 @@ def leak_by_selection(
     n_samples: int, n_features: int, *, n_seeds: int, random_state: Seed = None
 ) -> pd.DataFrame:
     """Certify on pure noise, with 20 features selected after the split or before it."""
-    rng, records = as_generator(random_state), []
+    rng = as_generator(random_state)
+    records = []
     for _ in range(n_seeds):
         X, y = rng.normal(size=(n_samples, n_features)), rng.integers(2, size=n_samples)
         inside = certify(make_pipeline(SelectKBest(k=20), _logistic()), X, y, random_state=rng)
@@ -176,8 +190,159 @@ def noise_two_ways(
     return weights + noise[0], row + noise[1] * math.hypot(*row) / math.hypot(*weights)
 
 
-def _logistic() -> Any:
+def margin_against_test_error(
+    tasks: Tasks, *, n_seeds: int, random_state: Seed = None
+) -> pd.DataFrame:
+    """Certify on 80% of each table and test on the rest; one row a table, method and seed."""
+    linear = make_pipeline(MinMaxScaler(), SVC(kernel="linear"))
+    methods: dict[str, tuple[Callable[..., Certificate], str | Pipeline]] = {
+        "RBF SVC": (certify_margin, make_pipeline(MinMaxScaler(), SVC())),
+        "linear SVC": (certify_margin, linear),
+        "vicinal": (certify_margin, "vicinal"),
+        "held-out": (certify, linear),
+    }
+    records = []
+    for seed in as_generator(random_state).integers(2**31, size=n_seeds).tolist():
+        for name, table in tasks.items():
+            X, X_test, y, y_test = train_test_split(*table, test_size=0.2, random_state=seed)
+            for method, (certifier, model) in methods.items():
+                found = certifier(model, X, y, random_state=seed)
+                records.append((name, method, found.bound, 1 - found.model.score(X_test, y_test)))
+    return pd.DataFrame(records, columns=["table", "method", "bound", "test error"])
+
+
+def margin_coverage(
+    X: FloatArray, y: IntArray, n_samples: int, *, n_repeats: int, random_state: Seed = None
+) -> pd.DataFrame:
+    """Certify a linear SVC on each of many samples; one row a sample."""
+    rng = as_generator(random_state)
+    records = []
+    for rows in rng.integers(len(y), size=(n_repeats, n_samples)):
+        svm = SVC(kernel="linear")
+        found = certify_margin(svm, X[rows], y[rows], independent=True, random_state=rng)
+        records.append((1 - found.model.score(X, y), found.bound, found.empirical_risk))
+    return pd.DataFrame(records, columns=["risk", "bound", "bare"])
+
+
+def loss_coverage(
+    losses: FloatArray, cap: float, n_samples: int, *, n_repeats: int, random_state: Seed = None
+) -> pd.DataFrame:
+    """Bound the mean of a population of capped losses from samples of it; one row a sample."""
+    samples = as_generator(random_state).choice(losses, size=(n_repeats, n_samples))
+    bounds = [betting_bound(sample, loss_range=(0, cap)).value for sample in samples]
+    return pd.DataFrame({"risk": losses.mean(), "bound": bounds, "bare": samples.mean(axis=1)})
+
+
+def invariance_coverage(
+    models: Mapping[str, BaseEstimator],
+    X: np.ndarray,
+    y: np.ndarray,
+    symmetries: IntArray,
+    n_samples: int,
+    *,
+    n_fits: int,
+    n_repeats: int,
+    random_state: Seed = None,
+) -> pd.DataFrame:
+    """Set R13, on whole orbits, beside R10 on the same rows; ``n_repeats`` samples for each fit.
+
+    Each row of ``symmetries`` is a permutation of the columns.
+    """
+    rng = as_generator(random_state)
+    frames = []
+    for name, model in models.items():
+        for seen in rng.integers(len(y), size=(n_fits, n_samples)):
+            fitted = clone(model).fit(X[seen], y[seen])
+            errors = fitted.predict(X) != y
+            phi = np.mean([fitted.predict(X[:, order]) != y for order in symmetries], axis=0)
+            samples = rng.integers(len(y), size=(n_repeats, n_samples))
+            columns = {
+                "model": name,
+                "risk": errors.mean(),
+                "plain": [held_out_bound(j, n_samples).value for j in errors[samples].sum(axis=1)],
+                "bound": [betting_bound(sample).value for sample in phi[samples]],
+                "bare": phi[samples].mean(axis=1),
+            }
+            frames.append(pd.DataFrame(columns))
+    return pd.concat(frames, ignore_index=True)
+
+
+def robust_coverage(
+    margins: FloatArray,
+    n_samples: int,
+    *,
+    sigma: float,
+    radius: float,
+    n_repeats: int,
+    random_state: Seed = None,
+) -> pd.DataFrame:
+    """Bound a linear classifier's robust risk, given each row's signed distance to its boundary."""
+    rng = as_generator(random_state)
+    n_draws = 1000
+    samples = rng.choice(margins, size=(n_repeats, n_samples))
+    bounds = [
+        robust_bound(n_wrong, n_draws, sigma=sigma, radius=radius)
+        for n_wrong in rng.binomial(n_draws, ndtr(-samples / sigma))
+    ]
+    return pd.DataFrame(
+        [(np.mean(margins <= radius), found.value, found.terms["empirical"]) for found in bounds],
+        columns=["risk", "bound", "bare"],
+    )
+
+
+def certified_accuracy(
+    X: FloatArray,
+    y: IntArray,
+    n_samples: int,
+    *,
+    sigma: float,
+    n_draws: int,
+    n_repeats: int,
+    random_state: Seed = None,
+) -> pd.DataFrame:
+    """Certify two models, each trained in two ways, at radii up to 2 sigma that share delta.
+
+    Returns the means over samples. ``exact`` is the true robust accuracy of the linear model.
+    """
+    rng = as_generator(random_state)
+    records = []
+    # The certificate is for changes in any direction, so two-valued columns move too.
+    vicinity = Gaussian(sigma, relative_to=None, columns=list(range(X.shape[1])))
+    radii = sigma * np.linspace(0, 2, 11)
+    models = {"linear": LogisticRegression(), "tree": DecisionTreeClassifier(random_state=0)}
+    for seen, held in rng.integers(len(y), size=(n_repeats, 2, n_samples)):
+        copies = vicinity.fit(X).sample(X[held], y[held], n_draws, rng)
+        for name, model in models.items():
+            vicinal = VicinalClassifier(model, vicinity, n_draws=10, random_state=rng)
+            for training, unfitted in [("ERM", model), ("VRM", vicinal)]:
+                fitted = unfitted.fit(X[seen], y[seen])
+                n_wrong = np.bincount(copies.origin, fitted.predict(copies.X) != copies.y)
+                for radius in radii:
+                    bound = robust_bound(
+                        n_wrong, n_draws, sigma=sigma, radius=radius, delta=0.05 / len(radii)
+                    )
+                    exact = _robust_accuracy(fitted, X, y, radius) if name == "linear" else np.nan
+                    records.append((name, training, radius, 1 - bound.value, exact))
+    frame = pd.DataFrame(records, columns=["model", "training", "radius", "certified", "exact"])
+    return frame.groupby(["model", "training", "radius"], as_index=False).mean()
+
+
+def _robust_accuracy(linear: BaseEstimator, X: FloatArray, y: IntArray, radius: float) -> float:
+    scores = (2 * y - 1) * (X @ linear.coef_[0] + linear.intercept_)
+    return float(np.mean(scores > radius * np.linalg.norm(linear.coef_)))
+
+
+def _logistic() -> Pipeline:
     return make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000))
+
+
+def _runs(
+    tasks: Tasks, n_seeds: int, random_state: Seed
+) -> Iterator[tuple[str, FloatArray, IntArray, int]]:
+    seeds = as_generator(random_state).integers(2**31, size=n_seeds).tolist()
+    for name, (X, y) in tasks.items():
+        for seed in seeds:
+            yield name, X, y, seed
 
 
 # The samples are drawn with replacement, so rows that coincide are still independent draws.
@@ -187,10 +352,3 @@ def _held_out(X: FloatArray, y: IntArray, **options: Any) -> Certificate:
 
 def _pac_bayes(X: FloatArray, y: IntArray, **options: Any) -> PACBayesClassifier:
     return PACBayesClassifier(independent=True, **options).fit(X, y)
-
-
-def _runs(
-    tasks: Tasks, n_seeds: int, random_state: Seed
-) -> Iterator[tuple[str, FloatArray, IntArray, int]]:
-    seeds = as_generator(random_state).integers(2**31, size=n_seeds).tolist()
-    return ((name, X, y, seed) for name, (X, y) in tasks.items() for seed in seeds)

@@ -28,7 +28,8 @@ def waves(n_functions: int, z: FloatArray, sigma: float = 0.0) -> FloatArray:
     """Return a fixed class of waves a cos(z - angle) at ``z``, or their phi if sigma > 0."""
     index = np.arange(n_functions)[:, None]
     # Turning by the golden angle spreads the amplitudes and phases evenly over a disc.
-    amplitude, angle = np.sqrt((index + 0.5) / n_functions), index * np.pi * (3 - np.sqrt(5))
+    amplitude = np.sqrt((index + 0.5) / n_functions)
+    angle = index * np.pi * (3 - np.sqrt(5))
     return np.exp(-(sigma**2) / 2) * amplitude * np.cos(np.asarray(z) - angle)
 
 
@@ -43,9 +44,11 @@ def cover_curves(classes: Mapping[str, FloatArray], radii: Sequence[float]) -> p
 
 def measured_constants(sigma: float, n: int, random_state: Seed = None) -> pd.DataFrame:
     """Measure Theorem 6's lambda for several classes on one sample of the two Gaussians."""
-    rng, problem, cuts = as_generator(random_state), TwoGaussians(), np.linspace(-2, 2, 9)
+    problem, rng = TwoGaussians(), as_generator(random_state)
+    cuts = np.linspace(-2, 2, 9)
     X, y = problem.sample(n, rng)
-    errors, z = problem.threshold_phi(cuts, X, y), X[:, 0]
+    z = X[:, 0]
+    errors = problem.threshold_phi(cuts, X, y)
     trees = ModelFamily.from_grid(
         DecisionTreeClassifier(random_state=0), {"max_depth": [1, 3, 9]}, *problem.sample(n, rng)
     )
@@ -60,7 +63,7 @@ def measured_constants(sigma: float, n: int, random_state: Seed = None) -> pd.Da
     return pd.DataFrame(rows, columns=["Class", "Vicinity", "Least λ"])
 
 
-def _sweep(
+def _mean_sides_by_radius(
     sides_of: Callable[[FloatArray, FloatArray, float], Theorem6Sides],
     samples: FloatArray,
     radii: Sequence[float],
@@ -89,7 +92,9 @@ def theorem_6_for_thresholds(
     n: int, radii: Sequence[float], n_repeats: int, random_state: Seed = None
 ) -> pd.DataFrame:
     """Return Theorem 6's mean covers and failure rates for thresholds under Dirac, by radius."""
-    return _sweep(threshold_sides, as_generator(random_state).random((n_repeats, 2, n)), radii)
+    return _mean_sides_by_radius(
+        threshold_sides, as_generator(random_state).random((n_repeats, 2, n)), radii
+    )
 
 
 def theorem_6_for_waves(
@@ -102,7 +107,9 @@ def theorem_6_for_waves(
         matrices = waves(20, z), waves(20, z, sigma), waves(20, paired)
         return theorem_6_sides(*matrices, radius, lipschitz=float(np.exp(-(sigma**2) / 2)))
 
-    return _sweep(sides_of, as_generator(random_state).normal(size=(n_repeats, 2, n)), radii)
+    return _mean_sides_by_radius(
+        sides_of, as_generator(random_state).normal(size=(n_repeats, 2, n)), radii
+    )
 
 
 def entropy_table(
@@ -146,7 +153,8 @@ def lemma_7_on_a_coin(
     random_state: Seed = None,
 ) -> pd.DataFrame:
     """Return both sides of Lemma 7 for the class {0, N z} on a fair coin under Dirac, by N."""
-    rng, rows = as_generator(random_state), []
+    rng = as_generator(random_state)
+    rows = []
     for n in sizes:
         losses = [[0, 0], [0, n]]
         sides = lemma_7_sides(

@@ -1,24 +1,27 @@
 """How often each replacement bound misses, on problems whose true risks are known.
 
-Each run also reports bounds with a needed term left out, to show that the test has teeth.
+Bounds with a needed term left out are run too, to show that the test can catch a false one.
 """
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from scipy.special import ndtr
 from scipy.stats import binom
 
 from vrmlib import bounds
-from vrmlib._checks import FloatArray, Seed, as_generator
+from vrmlib._checks import FloatArray, IntArray, Seed, as_generator
 from vrmlib.bounds import Bound
-from vrmlib.complexity import Thresholds
+from vrmlib.complexity import Thresholds, covering_number, difference_class
 from vrmlib.ghosts import cdf_distance, match
-from vrmlib.problems import LookupTables, RoundedThresholds
+from vrmlib.problems import LookupTables, RoundedThresholds, TwoGaussians
+from vrmlib.vicinities import Vicinity
 
 # A true bound is called "caught" with at most this probability.
 _TEST_LEVEL = 1e-4
@@ -65,7 +68,8 @@ def threshold_coverage(
     trials = problem.trials(n, sigma=sigma, n_repeats=n_repeats, random_state=random_state)
     check = partial(coverage, n_samples=n, delta=delta)
     radii = np.geomspace(0.01, 0.3, 6) / math.sqrt(n)
-    formulas: dict[str, Any] = {
+    # Each takes the sample's Rademacher average first, though only R3 uses it.
+    formulas: dict[str, Callable[..., Bound]] = {
         "R1": lambda _, **given: bounds.finite_class_bound(n, problem.n_functions, **given),
         "R2": lambda _, **given: bounds.covering_bound(
             n, Thresholds().log_covering_bound, radii=radii, **given
@@ -88,9 +92,10 @@ def threshold_coverage(
             check(f"{name}, Ω from data", trials.gap, from_data),
         ]
     true = problem.risks(problem.masses)
-    at_best = true.min() - problem.risks(problem.masses @ problem.kernel(sigma))[true.argmin()]
+    smoothed = problem.risks(problem.masses @ problem.kernel(sigma))
+    bias_of_best = true.min() - smoothed[true.argmin()]
     excess = bounds.excess_risk_bound(
-        n, problem.n_functions, spread=trials.omega - at_best, delta=delta
+        n, problem.n_functions, spread=trials.omega - bias_of_best, delta=delta
     )
     omegas = [bounds.omega_confidence_bound(n, one, delta=delta) for one in trials.empirical_omega]
     rows += [
@@ -105,20 +110,20 @@ def variant_coverage(
     n_samples: int, *, sigma: float, n_repeats: int, delta: float, random_state: Seed
 ) -> pd.DataFrame:
     """Run R2 with covers measured on the sample, and R3 with one draw from each vicinity."""
-    problem, n, rng = RoundedThresholds(), n_samples, as_generator(random_state)
+    problem, n = RoundedThresholds(), n_samples
+    rng = as_generator(random_state)
     counts = problem.counts(n, n_repeats=n_repeats, random_state=rng)
-    kernel, true = problem.kernel(sigma), problem.risks(problem.masses)
+    kernel = problem.kernel(sigma)
+    true = problem.risks(problem.masses)
     omega = (true - problem.risks(problem.masses @ kernel)).max()
     vicinal = counts @ kernel / n
     gap = (true - problem.risks(vicinal)).max(axis=1)
     sizes = [threshold_cover_sizes(vicinal.sum(axis=1), radius) for radius in _OBSERVED_RADII]
     observed = partial(bounds.covering_bound, n, observed=True, radii=_OBSERVED_RADII)
-    covers = [
-        observed(
-            dict(zip(_OBSERVED_RADII, logs, strict=True)).__getitem__, omega=omega, delta=delta
-        )
-        for logs in np.log(sizes).T
-    ]
+    covers = []
+    for log_sizes in np.log(sizes).T:
+        log_size_at = dict(zip(_OBSERVED_RADII, log_sizes, strict=True))
+        covers.append(observed(log_size_at.__getitem__, omega=omega, delta=delta))
     draws = problem.draw(counts, sigma=sigma, random_state=rng)
     averages = problem.rademacher(draws, random_state=rng)
     on_draws = [bounds.rademacher_bound(n, r, omega=omega, delta=delta) for r in averages]
@@ -166,34 +171,40 @@ def mixup_trials(
     """Return mixup's Omega for thresholds, and the gap and the empirical Omega of each sample."""
     problem = RoundedThresholds()
     masses = problem.counts(n_samples, n_repeats=n_repeats, random_state=random_state) / n_samples
-    true, vicinal = problem.risks(problem.masses), problem.mixup_risks(masses, alpha)
+    true = problem.risks(problem.masses)
+    empirical = problem.risks(masses)
+    vicinal = problem.mixup_risks(masses, alpha)
     mixed = problem.mixup_risks(problem.masses, alpha)
-    # The opposite of a classifier has loss 1 - f, which turns each difference round.
-    omega, gap, estimate = (
-        (np.abs(difference) if opposites else difference).max(axis=-1)
-        for difference in (true - mixed, true - vicinal, problem.risks(masses) - vicinal)
-    )
-    return float(omega), gap, estimate
+
+    def supremum(differences: FloatArray) -> FloatArray:
+        if opposites:
+            # The opposite of a classifier has loss 1 - f, which flips the sign of its difference.
+            differences = np.abs(differences)
+        return differences.max(axis=-1)
+
+    return float(supremum(true - mixed)), supremum(true - vicinal), supremum(empirical - vicinal)
 
 
 def mixup_coverage(
     n_samples: int, *, alpha: float, n_repeats: int, delta: float, random_state: Seed
 ) -> pd.DataFrame:
     """Run both forms of R4, and R7 for mixup, on thresholds and their opposites."""
-    n, size, pairs = n_samples, 2 * RoundedThresholds().n_functions, n_samples // 2
+    n = n_samples
+    n_functions = 2 * RoundedThresholds().n_functions
+    n_pairs = n // 2
     omega, gap, estimates = mixup_trials(
         n, alpha=alpha, n_repeats=n_repeats, random_state=random_state, opposites=True
     )
     check = partial(coverage, n_samples=n, delta=delta)
-    finite = partial(bounds.mixup_finite_class_bound, n, size, delta=delta)
-    massart = math.sqrt(math.log(2 * pairs) / (2 * pairs))
+    finite = partial(bounds.mixup_finite_class_bound, n, n_functions, delta=delta)
+    massart = math.sqrt(math.log(2 * n_pairs) / (2 * n_pairs))
     general = partial(bounds.mixup_rademacher_bound, n, massart, delta=delta)
     omegas = [bounds.mixup_omega_confidence_bound(n, one, delta=delta) for one in estimates]
     rows = [
         check("R7, mixup", omega, omegas),
         check("R4 without Ω", gap, finite(omega=omega), without="omega"),
     ]
-    formulas: Mapping[str, Any] = {"R4": finite, "R4, any class": general}
+    formulas: dict[str, Callable[..., Bound]] = {"R4": finite, "R4, any class": general}
     for name, formula in formulas.items():
         from_data = [formula(empirical_omega=one) for one in estimates]
         rows += [
@@ -220,4 +231,93 @@ def matching_coverage(
         rows.append(check(f"R5b, K = {K}", means, bound))
     # The mean distance outgrows the confidence term in high dimensions only.
     rows.append(check(f"R5b, K = {K}, without its mean", means, bound, without="mean"))
+    return pd.DataFrame(rows)
+
+
+def cover_inequalities(
+    n_samples: int,
+    *,
+    thresholds: ArrayLike,
+    sigma: float,
+    radius: float,
+    n_repeats: int,
+    random_state: Seed,
+) -> pd.DataFrame:
+    """Return both sides of R6's inequalities for thresholds on two Gaussian classes."""
+    problem, rng = TwoGaussians(), as_generator(random_state)
+    edges = np.sort(thresholds)
+    left, vicinal, ghost = [], [], []
+    for _ in range(n_repeats):
+        X, y = problem.sample(n_samples, rng)
+        X_ghost, y_ghost = problem.sample(n_samples, rng)
+        pairing = match(np.c_[X, y], np.c_[X_ghost, y_ghost]).permutation
+        phi = problem.threshold_phi(edges, X, y, sigma)
+        differences = difference_class(problem.threshold_phi(edges, X_ghost, y_ghost), phi, pairing)
+        left.append([covering_number(matrix, radius).upper for matrix in (phi, differences)])
+        # Two thresholds are as far apart in L1 as the mass between them.
+        vicinal.append(np.diff(ndtr((edges - X) / sigma).mean(axis=0)))
+        ghost.append(np.diff((X_ghost <= edges).mean(axis=0)))
+    smoothed, difference = np.transpose(left)
+    on_vicinal, on_ghost = np.array(vicinal), np.array(ghost)
+    sizes = threshold_cover_sizes
+    uniform = bounds.difference_cover_bound(Thresholds().log_covering_bound, radius)
+    sides = {
+        "(i)": (smoothed, sizes(on_vicinal, radius)),
+        "(ii)": (difference, sizes((on_vicinal + on_ghost) / 2, radius / 2)),
+        "(iii)": (difference, sizes(on_ghost, radius / 4) * sizes(on_vicinal, radius / 4)),
+        "(iv)": (difference, np.full(n_repeats, round(math.exp(uniform.value)))),
+        "(ii) with the ghosts left out and the full radius": (
+            difference,
+            sizes(on_vicinal, radius),
+        ),
+    }
+    return pd.DataFrame(
+        {
+            "inequality": name,
+            "mean left": a.mean(),
+            "mean right": b.mean(),
+            "failures": (a > b).sum(),
+        }
+        for name, (a, b) in sides.items()
+    )
+
+
+@dataclass(frozen=True)
+class _Threshold:
+    """A classifier without ``coef_``, so that its vicinal risk has to be sampled."""
+
+    threshold: float
+    classes_ = (-1, 1)
+
+    def predict(self, X: FloatArray) -> IntArray:
+        return np.where(X[:, 0] > self.threshold, 1, -1)
+
+
+def risk_bound_coverage(
+    vicinities: Mapping[str, Vicinity],
+    n_samples: int,
+    *,
+    thresholds: Iterable[float],
+    n_repeats: int,
+    delta: float,
+    random_state: Seed,
+) -> pd.DataFrame:
+    """Run `vicinal_risk_bound` on two Gaussian classes, with one draw from each vicinity."""
+    problem, rng = TwoGaussians(), as_generator(random_state)
+    models = [_Threshold(threshold) for threshold in thresholds]
+    rows = []
+    for name, vicinity in vicinities.items():
+        found = [
+            bounds.vicinal_risk_bound(
+                models,
+                *problem.sample(n_samples, rng),
+                vicinity,
+                n_draws=1,
+                delta=delta,
+                random_state=rng,
+            )
+            for _ in range(n_repeats)
+        ]
+        risks = problem.threshold_risk([bound.model.threshold for bound in found])
+        rows.append(coverage(name, risks, found, n_samples=n_samples, delta=delta))
     return pd.DataFrame(rows)

@@ -28,7 +28,8 @@ def far_pairs(
     sizes: Sequence[int], *, xi: float, n_repeats: int, random_state: Seed = None
 ) -> pd.DataFrame:
     """Return how often some pair is over ``xi`` apart in CDF distance, with and without labels."""
-    rng, rows = as_generator(random_state), []
+    rng = as_generator(random_state)
+    rows = []
     for n in sizes:
         samples = [
             (labelled_points(n, rng), labelled_points(n, rng))
@@ -77,7 +78,8 @@ def split_pairs(sizes: Sequence[int], *, n_repeats: int, random_state: Seed = No
 
     The points are uniform on a line, and each size must be a multiple of 4.
     """
-    rng, rows = as_generator(random_state), []
+    rng = as_generator(random_state)
+    rows = []
     for n in sizes:
         few, largest = simulate_events(two_balls, 0.25, n, n_repeats, rng)
         many, _ = simulate_events(ball_at_every_point, 0.25, n, n_repeats, rng)
@@ -89,11 +91,14 @@ def matching_rates(
     repeats_by_size: Mapping[int, int], *, dimensions: Sequence[int], random_state: Seed = None
 ) -> pd.DataFrame:
     """Match uniform samples of the unit cube. Returns a row for each matching."""
-    rng, rows = as_generator(random_state), []
+    rng = as_generator(random_state)
+    rows = []
     for k in dimensions:
         for n, n_repeats in repeats_by_size.items():
             bound = mean_matching_bound(n, k).terms["mean"]
-            rows += [(k, n, *_distances(*rng.random((2, n, k))), bound) for _ in range(n_repeats)]
+            for _ in range(n_repeats):
+                Z, ghosts = rng.random((2, n, k))
+                rows.append((k, n, *_distances(Z, ghosts), bound))
     return pd.DataFrame(rows, columns=["K", "N", "mean distance", "largest CDF distance", "R5b"])
 
 
@@ -105,7 +110,8 @@ def rate_summary(rates: pd.DataFrame) -> pd.DataFrame:
         for name, column in {"mean": "mean distance", "largest": "largest CDF distance"}.items():
             logs = np.log(runs[["N", column]].to_numpy().T)
             fit, covariance = np.polyfit(logs[0], logs[1], 1, cov=True)
-            summary |= {f"power, {name}": fit[0], f"s.e., {name}": np.sqrt(covariance[0, 0])}
+            summary[f"power, {name}"] = fit[0]
+            summary[f"s.e., {name}"] = np.sqrt(covariance[0, 0])
         return summary
 
     return pd.DataFrame([summarise(runs) for _, runs in rates.groupby("K")])

@@ -1,15 +1,19 @@
 """Experiments of chapter 1: the two viewpoints, the split of the gap, and real data."""
 
 from collections.abc import Iterable, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import ndimage, signal, special, stats
-from sklearn.model_selection import StratifiedShuffleSplit
+from sklearn import config_context
+from sklearn.base import BaseEstimator, clone, is_classifier
+from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.model_selection import GridSearchCV, ParameterGrid, StratifiedShuffleSplit, check_cv
+from sklearn.svm import SVC
 
-from vrmlib._checks import FloatArray, Seed, as_generator
-from vrmlib.experiments._quick_fit import quick_fit
+from vrmlib._checks import FloatArray, IntArray, Seed, as_generator
 from vrmlib.problems import TwoGaussians
 
 # Test error in per cent on the breast-cancer data, from Chapelle et al. (2001), section 4.1.
@@ -20,6 +24,8 @@ CHAPELLE_ERRORS = pd.DataFrame(
 )
 
 _CELL = 0.01
+# Above this the whole kernel matrix would take more memory than libsvm's own cache.
+_MAX_KERNEL_ROWS = 5000
 
 
 def distance_to_normal(sample: FloatArray, sigma: float) -> float:
@@ -56,11 +62,13 @@ def split_of_the_gap(
 ) -> pd.DataFrame:
     """Return the three suprema of eq. 12 for each of many samples."""
     rng = as_generator(random_state)
-    risk, mean_phi = (problem.threshold_risk(thresholds, width) for width in (0.0, sigma))
+    risk = problem.threshold_risk(thresholds)
+    mean_phi = problem.threshold_risk(thresholds, sigma)
     rows = []
     for size in sizes:
         for _ in range(n_repeats):
-            vicinal = problem.threshold_phi(thresholds, *problem.sample(size, rng), sigma).mean(1)
+            X, y = problem.sample(size, rng)
+            vicinal = problem.threshold_phi(thresholds, X, y, sigma).mean(axis=1)
             gaps = (risk - vicinal, risk - mean_phi, mean_phi - vicinal)
             rows.append([size, *map(np.max, gaps)])
     return pd.DataFrame(rows, columns=["N", "gap", "bias", "deviation"])
@@ -85,9 +93,9 @@ def shift_and_rotate(
 
 
 def paired_errors(
-    models: Mapping[str, Any],
+    models: Mapping[str, BaseEstimator],
     X: FloatArray,
-    y: Any,
+    y: IntArray,
     sizes: Iterable[int],
     *,
     n_splits: int,
@@ -105,12 +113,57 @@ def paired_errors(
     return pd.DataFrame.from_dict(errors, orient="index").rename_axis(["N", "split"])
 
 
+def quick_fit(model: BaseEstimator, X: FloatArray, y: IntArray) -> BaseEstimator:
+    """Return a fitted copy of ``model``, or of its best setting if it searches on accuracy.
+
+    The fit is the one that `GridSearchCV` would end with, in a little over half the time.
+    """
+    is_search = type(model) is GridSearchCV and model.scoring is None and model.refit is True
+    if is_search and is_classifier(model):
+        return _fit_setting(model.estimator, _best_setting(model, X, y), X, y)
+    return clone(model).fit(X, y)
+
+
+def _best_setting(search: GridSearchCV, X: FloatArray, y: IntArray) -> dict[str, Any]:
+    """Search the grid, and drop a setting as soon as it can no longer beat the best so far."""
+    folds = list(check_cv(search.cv, y, classifier=True).split(X, y))
+    best = {}
+    best_scores = np.full(len(folds), -np.inf)
+    # The final fit runs outside this block, so the rows and the chosen setting are still checked.
+    with config_context(assume_finite=True, skip_parameter_validation=True):
+        for setting in ParameterGrid(search.param_grid):
+            scores = np.ones(len(folds))  # a fold counts as perfect until it is fitted
+            for fold in np.argsort(best_scores, kind="stable"):  # the hardest first
+                if scores.mean() <= best_scores.mean():
+                    break
+                train, test = folds[fold]
+                fitted = _fit_setting(search.estimator, setting, X[train], y[train])
+                scores[fold] = np.mean(fitted.predict(X[test]) == y[test])
+            if scores.mean() > best_scores.mean():
+                best, best_scores = setting, scores
+    return best
+
+
+def _fit_setting(
+    estimator: BaseEstimator, setting: dict[str, Any], X: FloatArray, y: IntArray
+) -> BaseEstimator:
+    model = clone(estimator).set_params(**clone(setting, safe=False))
+    svm = getattr(model, "estimator", model)
+    is_rbf = type(svm) is SVC and svm.kernel == "rbf" and not isinstance(svm.gamma, str)
+    if is_rbf and len(X) * getattr(model, "n_draws", 1) <= _MAX_KERNEL_ROWS:
+        # One matrix product is faster than libsvm, which takes a pair of rows at a time.
+        svm.kernel = partial(rbf_kernel, gamma=svm.gamma)
+    return model.fit(X, y)
+
+
 def paired_difference(errors: pd.DataFrame, model: str, baseline: str) -> pd.DataFrame:
     """Return, by size, both mean errors, their difference, its 95% interval and the outcome."""
     by_size = (errors[model] - errors[baseline]).groupby("N")
-    difference, margin = by_size.mean(), stats.t.ppf(0.975, by_size.size() - 1) * by_size.sem()
+    difference = by_size.mean()
+    margin = stats.t.ppf(0.975, by_size.size() - 1) * by_size.sem()
     summary = errors[[baseline, model]].groupby("N").mean()
-    summary["Difference"], summary["95% margin"] = difference, margin
+    summary["Difference"] = difference
+    summary["95% margin"] = margin
     summary["Outcome"] = np.select(
         [difference < -margin, difference > margin], ["win", "loss"], "tie"
     )
@@ -129,13 +182,15 @@ def beside_published(errors: pd.DataFrame) -> pd.DataFrame:
 def sizes_by_outcome(summary: pd.DataFrame) -> str:
     """Put the outcomes of `paired_difference` in words, such as "wins at N = 10 and 20"."""
     verbs = {"win": "wins", "tie": "ties", "loss": "loses"}
-    parts = [
-        f"{verb} at N = {_listed([str(size) for size in sizes])}"
-        for outcome, verb in verbs.items()
-        if len(sizes := summary["N"][summary["Outcome"] == outcome])
-    ]
+    parts = []
+    for outcome, verb in verbs.items():
+        sizes = [str(size) for size in summary["N"][summary["Outcome"] == outcome]]
+        if sizes:
+            parts.append(f"{verb} at N = {_join_with_and(sizes)}")
     return ", and ".join(parts)
 
 
-def _listed(words: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+def _join_with_and(words: list[str]) -> str:
+    if len(words) == 1:
+        return words[0]
+    return f"{', '.join(words[:-1])} and {words[-1]}"

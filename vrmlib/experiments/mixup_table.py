@@ -47,7 +47,8 @@ def replicate(
 
 
 def _errors(name: str, alpha: float, entropy: list[int]) -> list[float]:
-    data, rng = load_dataset(name), np.random.default_rng(entropy)
+    data = load_dataset(name)
+    rng = np.random.default_rng(entropy)
     # Each count of an abalone's rings is a class.
     y = data.y.astype(np.intp)
     test, train = np.split(rng.permutation(len(y)), [len(y) // 5])

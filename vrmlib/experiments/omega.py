@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn import config_context
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 
 from vrmlib import bounds
 from vrmlib._checks import FloatArray, Seed, as_generator
 from vrmlib.claims.examples import mixup_fit, true_risk
 from vrmlib.complexity import ModelFamily, difference_class
 from vrmlib.estimators import VicinalClassifier
-from vrmlib.experiments.printed_bounds import three_vicinities, threshold_gaps
+from vrmlib.experiments.printed_bounds import Population, three_vicinities, threshold_gaps
 from vrmlib.ghosts import match
 from vrmlib.problems import TablePopulation, TwoGaussians
 from vrmlib.vicinities import Dirac
@@ -21,15 +21,16 @@ from vrmlib.vicinities import Dirac
 
 def threshold_differences(thresholds: FloatArray, widths: Sequence[float]) -> pd.DataFrame:
     """Return the exact D of each threshold on the two Gaussians, by vicinity and width."""
-    problem, coef = TwoGaussians(), np.ones((len(thresholds), 1))
+    problem = TwoGaussians()
+    coef = np.ones((len(thresholds), 1))
     risks = problem.threshold_risk(thresholds)
-    return pd.concat(
-        pd.DataFrame({"vicinity": name, "width": width, "threshold": thresholds}).assign(
-            D=risks - problem.smoothed_risk(coef, -thresholds, vicinity)
-        )
-        for width in widths
-        for name, vicinity in three_vicinities(width, 1).items()
-    )
+    frames = []
+    for width in widths:
+        for name, vicinity in three_vicinities(width, 1).items():
+            differences = risks - problem.smoothed_risk(coef, -thresholds, vicinity)
+            columns = {"vicinity": name, "width": width, "threshold": thresholds, "D": differences}
+            frames.append(pd.DataFrame(columns))
+    return pd.concat(frames)
 
 
 def model_differences(
@@ -40,15 +41,14 @@ def model_differences(
     random_state: int,
 ) -> pd.DataFrame:
     """Return D of each model on a table, by vicinity and width."""
-    options: Any = {"n_draws": n_draws, "random_state": random_state}
-    return pd.DataFrame(
-        {"vicinity": name, "width": width, "model": model, "D": value}
-        for width in widths
-        for name, vicinity in three_vicinities(width, population.X.shape[1]).items()
-        for model, value in enumerate(
-            bounds.omega(family, population, vicinity, **options).differences
-        )
-    )
+    rows = []
+    for width in widths:
+        for name, vicinity in three_vicinities(width, population.X.shape[1]).items():
+            found = bounds.omega(
+                family, population, vicinity, n_draws=n_draws, random_state=random_state
+            )
+            rows += [(name, width, model, value) for model, value in enumerate(found.differences)]
+    return pd.DataFrame(rows, columns=["vicinity", "width", "model", "D"])
 
 
 def omega_on_covers(
@@ -60,7 +60,8 @@ def omega_on_covers(
     random_state: Seed,
 ) -> pd.DataFrame:
     """Return Omega_v of eq. 22 for thresholds on the two Gaussians, by sample and xi."""
-    problem, rng, rows = TwoGaussians(), as_generator(random_state), []
+    problem, rng = TwoGaussians(), as_generator(random_state)
+    rows = []
     differences = problem.threshold_risk(thresholds) - problem.threshold_risk(thresholds, sigma)
     for _ in range(n_repeats):
         sample, ghost = problem.sample(n_samples, rng), problem.sample(n_samples, rng)
@@ -87,8 +88,8 @@ def threshold_etas(
 
 
 def fitted_etas(
-    estimator: Any,
-    populations: Mapping[str, TablePopulation | TwoGaussians],
+    estimator: BaseEstimator,
+    populations: Mapping[str, Population],
     widths: Sequence[float],
     n_samples: int,
     n_repeats: int,
@@ -96,14 +97,14 @@ def fitted_etas(
 ) -> pd.DataFrame:
     """Return eq. 27 for VRM fits, and by how much each fit's true risk exceeds ERM's."""
     rng = as_generator(random_state)
+    rows = []
     # On samples this small, scikit-learn's checks are a large part of the cost.
     with config_context(assume_finite=True, skip_parameter_validation=True):
-        return pd.DataFrame(
-            {"problem": problem, **row}
-            for problem, population in populations.items()
-            for _ in range(n_repeats)
-            for row in _fits_on_one_sample(estimator, population, widths, n_samples, rng)
-        )
+        for problem, population in populations.items():
+            for _ in range(n_repeats):
+                fits = _fits_on_one_sample(estimator, population, widths, n_samples, rng)
+                rows += [{"problem": problem, **fit} for fit in fits]
+    return pd.DataFrame(rows)
 
 
 def eta_summary(runs: pd.DataFrame) -> pd.DataFrame:
@@ -128,7 +129,11 @@ def parabola_fits(alphas: Sequence[float]) -> pd.DataFrame:
 
 
 def _fits_on_one_sample(
-    estimator: Any, population: Any, widths: Sequence[float], n: int, rng: np.random.Generator
+    estimator: BaseEstimator,
+    population: Population,
+    widths: Sequence[float],
+    n: int,
+    rng: np.random.Generator,
 ) -> list[dict[str, Any]]:
     X, y = population.sample(n, rng)
     erm_risk = bounds.eta(clone(estimator).fit(X, y), X, y, population, Dirac()).risk

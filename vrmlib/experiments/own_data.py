@@ -51,7 +51,8 @@ def column_overview(table: Table, limit: int = 40) -> pd.DataFrame:
 
 
 def _code_span(text: str) -> str:
-    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    longest_run = max(map(len, re.findall("`+", text)), default=0)
+    fence = "`" * (longest_run + 1)
     return f"{fence} {text} {fence}"
 
 
@@ -65,11 +66,13 @@ def slopes_under_measurement_error(
     errors = np.full_like(exact, error_sd)
     vicinal = VicinalRidge(Gaussian(sigma=0.0), alpha=0.0)
     rows = []
-    for inputs, X in {"exact": exact, "noisy": exact + rng.normal(scale=errors)}.items():
-        for method, model in {
+    noisy = exact + rng.normal(scale=errors)
+    for inputs, X in {"exact": exact, "noisy": noisy}.items():
+        models = {
             "least squares": LinearRegression().fit(X, y),
             "VRM with x_std": vicinal.fit(X, y, x_std=errors),
-        }.items():
+        }
+        for method, model in models.items():
             slope = model.coef_[0]
             # The exact mean squared error on new rows whose inputs are noisy.
             risk = (1 - slope) ** 2 + (slope * error_sd) ** 2 + model.intercept_**2 + 0.3**2
@@ -84,7 +87,8 @@ def errors_on_coin_flips(
 ) -> pd.DataFrame:
     """Cross-validate on random labels, copying the rows before the split and after it."""
     rng = as_generator(random_state)
-    vicinity, rows = Gaussian(sigma=sigma), []
+    vicinity = Gaussian(sigma=sigma)
+    rows = []
     for seed in rng.integers(2**31, size=n_repeats).tolist():
         X, y = rng.normal(size=(n_rows, 10)), rng.permutation(np.arange(n_rows) % 2)
         folds = StratifiedKFold(3, shuffle=True, random_state=seed)

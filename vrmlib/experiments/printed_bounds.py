@@ -1,8 +1,6 @@
 """The experiments of chapter 4.1: Theorem 8, Corollary 9 and Vapnik's two arguments."""
 
 import math
-import subprocess
-import sys
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -14,8 +12,7 @@ from sklearn.model_selection import train_test_split
 from sklearn.preprocessing import StandardScaler
 
 from vrmlib import bounds
-from vrmlib._checks import FloatArray, Seed, as_generator
-from vrmlib._paths import PROJECT
+from vrmlib._checks import FloatArray, IntArray, Seed, as_generator
 from vrmlib.bounds import as_printed
 from vrmlib.claims.examples import (
     all_classifiers_errors,
@@ -33,6 +30,8 @@ from vrmlib.vicinities import Gaussian, Mixup, UniformBall, Vicinity
 MAX_MATCHED = 1000
 _DRAWS_PER_SAMPLE = 16_000
 
+Population = TablePopulation | TwoGaussians
+
 
 def three_vicinities(width: float, n_features: int) -> dict[str, Vicinity]:
     """Return a Gaussian and a ball with this spread in each coordinate, and Mixup(width)."""
@@ -43,7 +42,9 @@ def three_vicinities(width: float, n_features: int) -> dict[str, Vicinity]:
     }
 
 
-def set_aside(name: str, n_rows: int, random_state: int) -> tuple[Any, Any, TablePopulation]:
+def set_aside(
+    name: str, n_rows: int, random_state: int
+) -> tuple[FloatArray, IntArray, TablePopulation]:
     """Return some rows of a real table, and the rest as a population in their standard units."""
     data = load_dataset(name)
     X, X_rest, y, y_rest = train_test_split(
@@ -67,7 +68,7 @@ def threshold_gaps(
 
 def gap_against_bounds(
     family: ModelFamily,
-    population: TablePopulation | TwoGaussians,
+    population: Population,
     vicinities: Mapping[str, Vicinity],
     sizes: Sequence[int],
     n_repeats: int,
@@ -80,12 +81,11 @@ def gap_against_bounds(
         for name, vicinity in vicinities.items()
     }
     risks = _risks(family, population)
-    runs = pd.DataFrame(
-        row
-        for n in sizes
-        for _ in range(n_repeats)
-        for row in _one_sample(family, population, vicinities, risks, differences, n, rng)
-    )
+    rows = []
+    for n in sizes:
+        for _ in range(n_repeats):
+            rows += _one_sample(family, population, vicinities, risks, differences, n, rng)
+    runs = pd.DataFrame(rows)
     mean_cover = runs.groupby(["vicinity", "N"])["cover"].transform("mean")
     runs["theorem_8"] = [
         _theorem_8(*setting) for setting in zip(runs["omega_v"], mean_cover, runs["N"], strict=True)
@@ -116,35 +116,34 @@ def counterexample_curves(sizes: Sequence[int]) -> pd.DataFrame:
         "Negative Ω": negative_omega_example,
         "Large ξ": large_xi_example,
     }
-    return pd.DataFrame(
-        {
-            "example": name,
-            "N": n,
-            "gap": case.gap,
-            "theorem_8": printed_theorem(case).value,
-            "replacement": bounds.finite_class_bound(n, case.n_functions, omega=case.omega).value,
-        }
-        for name, example in examples.items()
-        for n, case in zip(sizes, map(example, sizes), strict=True)
-    )
+    rows = []
+    for name, example in examples.items():
+        for n in sizes:
+            case = example(n)
+            r1 = bounds.finite_class_bound(n, case.n_functions, omega=case.omega)
+            rows.append((name, n, case.gap, printed_theorem(case).value, r1.value))
+    return pd.DataFrame(rows, columns=["example", "N", "gap", "theorem_8", "replacement"])
 
 
 def unbalanced_thresholds(
     share: float, sigmas: Sequence[float], sizes: Sequence[int], n_repeats: int, random_state: Seed
 ) -> pd.DataFrame:
     """Return VRM's mean excess risk, and its limit, when ``share`` of the labels are +1."""
-    rng, thresholds = as_generator(random_state), np.linspace(-4, 4, 81)
+    rng = as_generator(random_state)
+    thresholds = np.linspace(-4, 4, 81)
 
     def smoothed_risks(sigma: float) -> FloatArray:
         errors = ndtr(np.array([thresholds - 1, -thresholds - 1]) / np.hypot(1, sigma))
         return share * errors[0] + (1 - share) * errors[1]
 
-    excess, rows = smoothed_risks(0) - smoothed_risks(0).min(), []
+    excess = smoothed_risks(0) - smoothed_risks(0).min()
+    rows = []
     for n in np.repeat(sizes, n_repeats):
         y = np.where(rng.random(n) < share, 1, -1)
         X = rng.normal(y)[:, None]
         for sigma in sigmas:
-            chosen = TwoGaussians().threshold_phi(thresholds, X, y, sigma).mean(axis=1).argmin()
+            phi = TwoGaussians().threshold_phi(thresholds, X, y, sigma)
+            chosen = phi.mean(axis=1).argmin()
             rows.append((sigma, n, excess[chosen], excess[smoothed_risks(sigma).argmin()]))
     runs = pd.DataFrame(rows, columns=["sigma", "N", "excess_risk", "limit"])
     return runs.groupby(["sigma", "N"], as_index=False).mean()
@@ -156,25 +155,14 @@ def all_classifiers(
     """Return the mean total variation, gap and excess risk of VRM over all classifiers."""
     masses = cell_masses()
     samples = as_generator(random_state).multinomial(n_samples, masses.ravel(), n_repeats)
-    runs = pd.DataFrame(
-        {"radius": radius, **all_classifiers_errors(masses, counts.reshape(2, -1), radius)}
-        for counts in samples
-        for radius in radii
-    )
-    return runs.groupby("radius", as_index=False).mean()
+    rows = []
+    for counts in samples.reshape(n_repeats, 2, -1):
+        for radius in radii:
+            rows.append({"radius": radius, **all_classifiers_errors(masses, counts, radius)})
+    return pd.DataFrame(rows).groupby("radius", as_index=False).mean()
 
 
-def exact_checks(digits: int) -> str:
-    """Run the script of appendix D, with no installed package in reach, and return its output."""
-    script = PROJECT / "book" / "check_counterexamples.py"
-    command = [sys.executable, "-I", "-S", str(script), str(digits)]
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
-    if done.returncode:
-        raise ValueError(f"{script.name} did not confirm its examples:\n{done.stdout}{done.stderr}")
-    return done.stdout
-
-
-def _risks(family: ModelFamily, population: TablePopulation | TwoGaussians) -> FloatArray:
+def _risks(family: ModelFamily, population: Population) -> FloatArray:
     if isinstance(population, TablePopulation):
         return np.array([population.risk(model) for model in family.models])
     return np.ravel([population.risk(model.coef_, model.intercept_) for model in family.models])
@@ -182,7 +170,7 @@ def _risks(family: ModelFamily, population: TablePopulation | TwoGaussians) -> F
 
 def _one_sample(
     family: ModelFamily,
-    population: TablePopulation | TwoGaussians,
+    population: Population,
     vicinities: Mapping[str, Vicinity],
     risks: FloatArray,
     differences: Mapping[str, FloatArray],
@@ -194,12 +182,13 @@ def _one_sample(
     ghost_losses = _matched_ghost_losses(family, population, X, y, rng)
     rows = []
     for name, vicinity in vicinities.items():
-        phi, is_mixup = _sampled_phi(family, vicinity, X, y, rng), vicinity.mixes_rows
+        is_mixup = vicinity.mixes_rows
+        phi = _monte_carlo_phi(family, vicinity, X, y, rng)
         row = {"vicinity": name, "N": n, "gap": np.max(risks - phi.mean(axis=1))}
         row |= {"erm_gap": erm_gap, "omega_v": np.nan, "cover": np.nan}
         row |= _bounds_without_cover(len(family), differences[name].max(), X.shape, is_mixup)
         if ghost_losses is not None:
-            means = differences[name] * (1 - is_mixup / n)
+            means = differences[name] * _moved_share(n, is_mixup)
             found = bounds.omega_v(difference_class(ghost_losses, phi), means, xi=_smallest_xi(n))
             row |= {"omega_v": found.value, "cover": len(found.members)}
         rows.append(row)
@@ -207,7 +196,11 @@ def _one_sample(
 
 
 def _matched_ghost_losses(
-    family: ModelFamily, population: Any, X: Any, y: Any, rng: np.random.Generator
+    family: ModelFamily,
+    population: Population,
+    X: FloatArray,
+    y: IntArray,
+    rng: np.random.Generator,
 ) -> FloatArray | None:
     if len(y) > MAX_MATCHED:
         return None
@@ -216,11 +209,15 @@ def _matched_ghost_losses(
     return family.loss_matrix(X_ghost[order], y_ghost[order])
 
 
-def _sampled_phi(
-    family: ModelFamily, vicinity: Vicinity, X: Any, y: Any, rng: np.random.Generator
+def _monte_carlo_phi(
+    family: ModelFamily, vicinity: Vicinity, X: FloatArray, y: IntArray, rng: np.random.Generator
 ) -> FloatArray:
-    """Draw once for all models, which is several times faster than ``phi_matrix``."""
-    draws = clone(vicinity).fit(X, y).sample(X, y, max(2, _DRAWS_PER_SAMPLE // len(y)), rng)
+    """Estimate phi from independent draws, on which the chapter's recorded results rest.
+
+    ``phi_matrix`` would give other estimates, from closed forms and Sobol points.
+    """
+    n_draws = max(2, _DRAWS_PER_SAMPLE // len(y))
+    draws = clone(vicinity).fit(X, y).sample(X, y, n_draws, rng)
     weighted = family.loss_matrix(draws.X, draws.y) * draws.weight
     return np.array([np.bincount(draws.origin, losses) for losses in weighted])
 
@@ -230,7 +227,7 @@ def _bounds_without_cover(
 ) -> dict[str, float]:
     n, n_features = shape
     corollary = as_printed.corollary_9(
-        omega=omega * (1 - is_mixup / n),
+        omega=omega * _moved_share(n, is_mixup),
         log_local_entropy=math.log(n_functions),
         log_entropy=math.log(n_functions),
         n_samples=n,
@@ -256,6 +253,11 @@ def _theorem_8(omega_v: float, mean_cover: float, n: int) -> float:
     return as_printed.theorem_8(
         omega=omega_v, log_covering_number=math.log(mean_cover), n_samples=n, xi=_smallest_xi(n)
     ).value
+
+
+def _moved_share(n: int, is_mixup: bool) -> float:
+    """Mixup pairs a row with itself one time in n, and such a draw adds no bias."""
+    return 1 - 1 / n if is_mixup else 1.0
 
 
 def _smallest_xi(n: int) -> float:

@@ -1,6 +1,8 @@
-"""The paper's proofs, with both sides of each step evaluated on an example."""
+"""Appendices B and D: each step of the paper's proofs on an example, and the exact checks."""
 
 import math
+import subprocess
+import sys
 from collections.abc import Iterable
 from typing import Any
 
@@ -10,12 +12,13 @@ from numpy.typing import ArrayLike
 from scipy.stats import binom, norm
 
 from vrmlib._checks import FloatArray, Seed, as_generator
+from vrmlib._paths import PROJECT
 from vrmlib.bounds import as_printed, dkw_tail, hoeffding_tail, small_ball_constants
 from vrmlib.complexity import covering_number, difference_class, l1_distances
 from vrmlib.ghosts import match
 from vrmlib.problems import TwoGaussians
 
-_MODEL = TwoGaussians()
+_PROBLEM = TwoGaussians()
 _SIGMA = 1.0
 
 # A step's label, the relation that it claims, and its left and right sides.
@@ -46,20 +49,22 @@ def theorem_4_steps(terms: pd.DataFrame, *, xi: float) -> pd.DataFrame:
         ("4. Apply DKW", "≤", first, dkw),
         ("Conclusion", "≤", distance, dkw),
     ]
-    return _judge(steps, margin=2 / math.sqrt(len(terms)))
+    return _step_table(steps, margin=2 / math.sqrt(len(terms)))
 
 
 def theorem_6_upper_steps(
     losses: ArrayLike, phi: ArrayLike, ghost_losses: ArrayLike, *, lipschitz: float, xi: float
 ) -> pd.DataFrame:
     """Follow the upper half of Theorem 6 for the function that its cover serves worst."""
-    d, d_phi, d_ghost, d_pairs, pairs = _distances(losses, phi, ghost_losses)
+    pairs = difference_class(ghost_losses, phi)
+    d, d_phi, d_ghost, d_pairs = map(l1_distances, (losses, phi, ghost_losses, pairs))
     radius = xi / (2 + lipschitz)
     cover = covering_number(losses, radius)
     nearest = _nearest(d, cover.centers)
     f = int(d_pairs[np.arange(len(d)), nearest].argmax())
-    h, h_ghost = nearest[f], _nearest(d_ghost, covering_number(ghost_losses, radius).centers)[f]
-    return _judge(
+    h = nearest[f]
+    h_ghost = _nearest(d_ghost, covering_number(ghost_losses, radius).centers)[f]
+    return _step_table(
         [
             ("1. Split the pair", "≤", d_pairs[f, h], d_ghost[f, h] + d_phi[f, h]),
             ("2. Lipschitz condition", "≤", d_phi[f, h], lipschitz * d[f, h]),
@@ -76,15 +81,18 @@ def theorem_6_lower_steps(
     losses: ArrayLike, phi: ArrayLike, ghost_losses: ArrayLike, *, lipschitz: float, xi: float
 ) -> pd.DataFrame:
     """Follow the lower half of Theorem 6 for the function that its cover serves worst."""
-    d, _, _, d_pairs, pairs = _distances(losses, phi, ghost_losses)
+    pairs = difference_class(ghost_losses, phi)
+    d, d_pairs = l1_distances(losses), l1_distances(pairs)
     cover = covering_number(pairs, xi)
     nearest = _nearest(d_pairs, cover.centers)
     f = int(d[np.arange(len(d)), nearest].argmax())
     h = nearest[f]
-    ghost_gaps, phi_gaps = (np.ptp(np.asarray(m)[[f, h]], axis=0) for m in (ghost_losses, phi))
+    ghost_losses, phi = np.asarray(ghost_losses), np.asarray(phi)
+    ghost_gaps = np.abs(ghost_losses[f] - ghost_losses[h])
+    phi_gaps = np.abs(phi[f] - phi[h])
     middle = np.abs(ghost_gaps - phi_gaps).mean()
     own_cover = covering_number(losses, xi / (1 - lipschitz))
-    return _judge(
+    return _step_table(
         [
             ("1. Lipschitz condition", "≤", (1 - lipschitz) * d[f, h], middle),
             ("2. Reverse triangle inequality", "≤", middle, d_pairs[f, h]),
@@ -101,10 +109,12 @@ def lemma_7_steps(*, n: int, r: float, c: float) -> pd.DataFrame:
     # Unequal counts force a pair across 0 and 1, at a cdf distance of the share of ones.
     crossing = chances * (1 - chances)
     far = crossing[ones > r * n].sum()
-    given_near, given_far = 1 + (crossing.sum() - far) / (1 - far), 2.0
+    given_near = 1 + (crossing.sum() - far) / (1 - far)
+    given_far = 2.0
     local_entropy, entropy = 1.0, 2.0
-    mean, tail = 1 + crossing.sum(), c * math.exp(-n * r**2 / 2)
-    return _judge(
+    mean = 1 + crossing.sum()
+    tail = c * math.exp(-n * r**2 / 2)
+    return _step_table(
         [
             ("1. Split by the events", "=", mean, given_near * (1 - far) + given_far * far),
             (r"2. $\mathcal{E}_2$ is rare", "≤", far, tail),
@@ -119,7 +129,8 @@ def theorem_8_steps(
     thresholds: FloatArray, *, n: int, xi: float, n_repeats: int, random_state: Seed = None
 ) -> pd.DataFrame:
     """Follow eqs. 34 and 35 for thresholds on the two Gaussians."""
-    rng, risks = as_generator(random_state), _MODEL.threshold_risk(thresholds)
+    rng = as_generator(random_state)
+    risks = _PROBLEM.threshold_risk(thresholds)
     gaps, means, covered, sizes = [], [], [], []
     for _ in range(n_repeats):
         phi, _, pairs = _draw_pairs(thresholds, n, rng)
@@ -139,17 +150,20 @@ def theorem_8_steps(
         ("3. Union bound", "≤", cover_tail, np.mean(sizes) * one_tail),
         ("4. Apply Lemma 14", "≤", one_tail, hoeffding),
     ]
-    return _judge(steps, margin=2 / math.sqrt(n_repeats))
+    return _step_table(steps, margin=2 / math.sqrt(n_repeats))
 
 
 def theorem_8_tails(
     threshold: float, *, n: int, n_repeats: int, random_state: Seed = None
 ) -> tuple[pd.DataFrame, float]:
     """Return the tails of eqs. 34 and 35 for one threshold, and the level that Theorem 8 quotes."""
-    rng, omega = as_generator(random_state), float(_bias(threshold))
-    risk = _MODEL.threshold_risk(threshold)
-    samples = (_MODEL.sample(n, rng) for _ in range(n_repeats))
-    vicinal = np.array([_MODEL.threshold_phi(threshold, *rows, _SIGMA).mean() for rows in samples])
+    rng = as_generator(random_state)
+    omega = float(_bias(threshold))
+    risk = _PROBLEM.threshold_risk(threshold)
+    samples = (_PROBLEM.sample(n, rng) for _ in range(n_repeats))
+    vicinal = np.array(
+        [_PROBLEM.threshold_phi(threshold, *rows, _SIGMA).mean() for rows in samples]
+    )
     ghost = rng.binomial(n, risk, size=n_repeats) / n
     xi = np.linspace(-0.25, 0.15, 401)
     tails = {
@@ -167,38 +181,40 @@ def proposition_10_steps(
 ) -> pd.DataFrame:
     """Fix the functions behind one sample's cover, and follow Proposition 10 on new samples."""
     rng = as_generator(random_state)
-    kept = thresholds[covering_number(_draw_pairs(thresholds, n, rng)[2], xi / 4).centers]
+    _, _, first_pairs = _draw_pairs(thresholds, n, rng)
+    kept = thresholds[covering_number(first_pairs, xi / 4).centers]
     draws = np.array([_draw_pairs(kept, n, rng) for _ in range(n_repeats)])
     phi, ghost_losses, pairs = draws.mean(axis=(0, 3))
     # Gaussian noise widens each class, and leaves its centre alone.
     grid = np.linspace(-12, 12, 48_001)[:-1] + 0.00025
-    integrals = sum(
-        _MODEL.threshold_phi(kept, grid[:, None], np.full(len(grid), label))
-        @ (norm.pdf(grid, label) - norm.pdf(grid, label, math.hypot(1, _SIGMA)))
-        * (grid[1] - grid[0])
-        / 2
-        for label in (-1, 1)
-    )
+    integrals = np.zeros(len(kept))
+    for label in (-1, 1):
+        losses = _PROBLEM.threshold_phi(kept, grid[:, None], np.full(len(grid), label))
+        density_gap = norm.pdf(grid, label) - norm.pdf(grid, label, math.hypot(1, _SIGMA))
+        integrals += losses @ density_gap * (grid[1] - grid[0]) / 2
     steps = [
         ("2. Undo the matching", "=", pairs.max(), np.max(ghost_losses - phi)),
         ("3. Take the means (eq. 26)", "=", np.max(ghost_losses - phi), _bias(kept).max()),
         ("4. Swap the integrals (eq. 25)", "=", _bias(kept).max(), np.max(integrals)),
     ]
-    return _judge(steps, margin=4 / math.sqrt(2 * n * n_repeats))
+    return _step_table(steps, margin=4 / math.sqrt(2 * n * n_repeats))
 
 
 def theorem_11_steps(*, alpha: float, b1: float, b2: float) -> pd.DataFrame:
     """Follow eq. 37 for one toss of a fair coin and F = {z, 1 - z}, with no smoothing."""
     losses = np.array([[0, 1], [1, 0]])
-    risk, vicinal_risk = losses[losses.argmin(axis=0)].mean(axis=1), losses.min(axis=0)
+    risk = losses[losses.argmin(axis=0)].mean(axis=1)
+    vicinal_risk = losses.min(axis=0)
     # With no smoothing, R phi f is R f.
     eta1 = eta2 = risk - vicinal_risk
     tau, negative = eta1.max(), np.mean(eta1 - eta2 < 0)
-    own, frozen = (
-        c1 * math.exp(-c2 * tau**-alpha)
-        for c1, c2 in (small_ball_constants(b1, b2, alpha), small_ball_constants(b1, b2, 1.0))
-    )
-    return _judge(
+
+    def tail(c1: float, c2: float) -> float:
+        return c1 * math.exp(-c2 * tau**-alpha)
+
+    own = tail(*small_ball_constants(b1, b2, alpha))
+    frozen = tail(*small_ball_constants(b1, b2, 1.0))
+    return _step_table(
         [
             (r"1. Rewrite $\eta < 0$", "=", 1 - negative, np.mean(eta2 <= eta1)),
             (r"2. Replace $\eta_1$ by $\tau$", "≤", np.mean(eta2 <= eta1), np.mean(eta2 <= tau)),
@@ -209,7 +225,17 @@ def theorem_11_steps(*, alpha: float, b1: float, b2: float) -> pd.DataFrame:
     )
 
 
-def _judge(steps: Iterable[_Step], margin: float = 1e-9) -> pd.DataFrame:
+def exact_checks(digits: int) -> str:
+    """Run the script of appendix D, with no installed package in reach, and return its output."""
+    script = PROJECT / "book" / "check_counterexamples.py"
+    command = [sys.executable, "-I", "-S", str(script), str(digits)]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    if done.returncode:
+        raise ValueError(f"{script.name} did not confirm its examples:\n{done.stdout}{done.stderr}")
+    return done.stdout
+
+
+def _step_table(steps: Iterable[_Step], margin: float = 1e-9) -> pd.DataFrame:
     """Tabulate the steps. One fails only if it is wrong by more than ``margin``."""
     rows = []
     for step, relation, left, right in steps:
@@ -220,10 +246,12 @@ def _judge(steps: Iterable[_Step], margin: float = 1e-9) -> pd.DataFrame:
 
 
 def _cdf_terms(n: int, with_label: bool, rng: np.random.Generator) -> dict[str, float]:
-    k = 1 + with_label
-    Z, ghost = (np.column_stack(_MODEL.sample(n, rng))[:, :k] for _ in range(2))
+    k = 2 if with_label else 1
+    Z = np.column_stack(_PROBLEM.sample(n, rng))[:, :k]
+    ghost = np.column_stack(_PROBLEM.sample(n, rng))[:, :k]
     ghost = ghost[match(Z, ghost).permutation]
-    at_point, at_ghost = (np.mean(points[:, None] >= Z, axis=1) for points in (Z, ghost))
+    at_point = np.mean(Z[:, None] >= Z, axis=1)
+    at_ghost = np.mean(ghost[:, None] >= Z, axis=1)
     x, label = Z[:, 0], Z[:, -1]
     true = np.column_stack([(norm.cdf(x + 1) + norm.cdf(x - 1)) / 2, np.where(label > 0, 1, 0.5)])
     gaps = (at_point - at_ghost) ** 2
@@ -239,24 +267,18 @@ def _cdf_terms(n: int, with_label: bool, rng: np.random.Generator) -> dict[str, 
     }
 
 
-def _distances(losses: ArrayLike, phi: ArrayLike, ghost_losses: ArrayLike) -> list[FloatArray]:
-    """Return the distances of f, phi f, f on the ghost and p_f, and then the difference class."""
-    pairs = difference_class(ghost_losses, phi)
-    return [*(l1_distances(matrix) for matrix in (losses, phi, ghost_losses, pairs)), pairs]
-
-
 def _nearest(distances: FloatArray, centers: np.ndarray) -> np.ndarray:
     return centers[distances[:, centers].argmin(axis=1)]
 
 
 def _bias(thresholds: ArrayLike) -> FloatArray:
-    return _MODEL.threshold_risk(thresholds) - _MODEL.threshold_risk(thresholds, _SIGMA)
+    return _PROBLEM.threshold_risk(thresholds) - _PROBLEM.threshold_risk(thresholds, _SIGMA)
 
 
 def _draw_pairs(thresholds: FloatArray, n: int, rng: np.random.Generator) -> list[FloatArray]:
     """Return phi on a new sample, the losses on its ghost, and the matched difference class."""
-    sample, ghost = _MODEL.sample(n, rng), _MODEL.sample(n, rng)
-    phi = _MODEL.threshold_phi(thresholds, *sample, _SIGMA)
-    ghost_losses = _MODEL.threshold_phi(thresholds, *ghost)
+    sample, ghost = _PROBLEM.sample(n, rng), _PROBLEM.sample(n, rng)
+    phi = _PROBLEM.threshold_phi(thresholds, *sample, _SIGMA)
+    ghost_losses = _PROBLEM.threshold_phi(thresholds, *ghost)
     order = match(np.column_stack(sample), np.column_stack(ghost)).permutation
     return [phi, ghost_losses, difference_class(ghost_losses, phi, order)]

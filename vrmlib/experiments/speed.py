@@ -15,8 +15,8 @@ def load_measurements() -> pd.DataFrame:
     frames = []
     for suite in _SUITES:
         record = json.loads((PROJECT / "benchmarks" / "results" / f"{suite}.json").read_bytes())
-        frames.append(pd.DataFrame(record["measurements"]).assign(suite=suite))
-        frames[-1]["machine"] = record["machine"]
+        frame = pd.DataFrame(record["measurements"])
+        frames.append(frame.assign(suite=suite, machine=record["machine"]))
     rows = pd.concat(frames, ignore_index=True).astype({"max_ratio": float})
     return rows.assign(ratio=rows["ours"] / rows["theirs"])
 
@@ -26,15 +26,15 @@ def against_peers(measurements: pd.DataFrame, suite: str) -> pd.DataFrame:
     rows = measurements[(measurements["suite"] == suite) & (measurements["kind"] == "peer")]
     verdicts = np.where(rows["ratio"] <= rows["max_ratio"], "met", "**missed**")
     targets = [
-        "" if np.isnan(limit) else f"{_times(limit)}: {verdict}"
+        "" if np.isnan(limit) else f"{_format_ratio(limit)}: {verdict}"
         for limit, verdict in zip(rows["max_ratio"], verdicts, strict=True)
     ]
     return pd.DataFrame(
         {
             "Work": rows["work"],
             "Peer": rows["peer"],
-            "Ours": list(map(_amount, rows["ours"], rows["unit"])),
-            "Ours / peer's": rows["ratio"].map(_times),
+            "Ours": list(map(_format_cost, rows["ours"], rows["unit"])),
+            "Ours / peer's": rows["ratio"].map(_format_ratio),
             "Target": targets,
         }
     )
@@ -47,25 +47,25 @@ def growth(measurements: pd.DataFrame) -> pd.DataFrame:
         {
             "Work": rows["work"],
             "Against": rows["peer"],
-            "Cost": list(map(_amount, rows["ours"], rows["unit"])),
+            "Cost": list(map(_format_cost, rows["ours"], rows["unit"])),
             "Growth": rows["ratio"],
         }
     )
 
 
-def _times(ratio: float) -> str:
+def _format_ratio(ratio: float) -> str:
     if ratio >= 10:
-        return _rounded(ratio)
-    return f"{ratio:.2f}" if ratio > 0.5 else f"1/{_rounded(1 / ratio)}"
+        return _format_number(ratio)
+    return f"{ratio:.2f}" if ratio > 0.5 else f"1/{_format_number(1 / ratio)}"
 
 
-def _amount(value: float, unit: str) -> str:
+def _format_cost(value: float, unit: str) -> str:
     if unit == "variance":
         return f"{value:.1e}"
     if unit == "s" and value < 1:
         value, unit = 1000 * value, "ms"
-    return f"{_rounded(value)}&nbsp;{unit}"
+    return f"{_format_number(value)}&nbsp;{unit}"
 
 
-def _rounded(value: float) -> str:
+def _format_number(value: float) -> str:
     return f"{value:,.0f}" if value >= 10 else f"{value:.2g}"

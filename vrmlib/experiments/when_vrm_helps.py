@@ -1,6 +1,6 @@
-"""VRM against tuned ERM on small samples of real data, with compare's own search."""
+"""The study of tuned VRM against tuned ERM on small samples of real data, and its summaries."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import product
 from typing import Any
@@ -8,7 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
+from scipy import stats
 from sklearn import config_context
+from sklearn.base import BaseEstimator
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import train_test_split
 from sklearn.neighbors import KNeighborsClassifier
@@ -37,14 +39,24 @@ _N_DRAWS = 4
 _MAX_TEST_ROWS = 200
 _load = cache(load_dataset)
 
+CONDITIONS = ("clean", "few rows", "label noise", "noisy inputs")
 
-def _log_chance(model: Any, X: FloatArray, y: IntArray) -> FloatArray:
+_CELL = ["measure", "condition", "dataset", "model", "vicinity"]
+_ROUNDING = 1e-9
+
+_Grid = dict[str, list[BaseEstimator]]
+
+
+def _log_likelihood(model: BaseEstimator, X: FloatArray, y: IntArray) -> FloatArray:
     of_truth = np.sum(model.predict_proba(X), axis=1, where=model.classes_ == y[:, None])
     return np.log(np.maximum(of_truth, SMALLEST_PROBABILITY))
 
 
 # Each measure's scorer, and the score of a perfect model.
-_MEASURES: dict[str, tuple[Any, float]] = {"error": ("accuracy", 1), "log-loss": (_log_chance, 0)}
+_MEASURES: dict[str, tuple[Any, float]] = {
+    "error": ("accuracy", 1),
+    "log-loss": (_log_likelihood, 0),
+}
 
 
 def run_study(
@@ -62,7 +74,10 @@ def run_study(
         delayed(_run_split)(name, split, n_rows, n_few_rows, [random_state, position, split])
         for (position, name), split in cases
     )
-    results, signals = ([row for part in parts for row in part[side]] for side in (0, 1))
+    results, signals = [], []
+    for split_results, split_signals in parts:
+        results += split_results
+        signals += split_signals
     return pd.DataFrame(results), pd.DataFrame(signals)
 
 
@@ -73,7 +88,7 @@ def forest_error(
     errors = []
     for (position, name), split in product(enumerate(datasets), range(n_splits)):
         rng = np.random.default_rng([random_state, position, split])
-        X, y, seed = _sample(name, n_rows, False, rng)
+        X, y, seed = _sample(name, n_rows, rng, flip_labels=False)
         forest = RandomForestClassifier(30, random_state=seed).fit(X[:n_rows], y[:n_rows])
         errors.append(np.mean(forest.predict(X[n_rows:]) != y[n_rows:]))
     return float(np.mean(errors))
@@ -82,64 +97,141 @@ def forest_error(
 def _run_split(
     name: str, split: int, n_rows: int, n_few_rows: int, entropy: list[int]
 ) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
-    rng, results, signals = np.random.default_rng(entropy), [], []
+    rng = np.random.default_rng(entropy)
+    results, signals = [], []
     with config_context(assume_finite=True, skip_parameter_validation=True):
         for condition in ("clean", "few rows", "label noise"):
             size = n_few_rows if condition == "few rows" else n_rows
-            X, y, seed = _sample(name, size, condition == "label noise", rng)
-            rows = np.split(np.arange(len(y)), [size])
-            trial = Trial(X, y, *rows, n_draws=_N_DRAWS, quick=True, random_state=seed)
+            X, y, seed = _sample(name, size, rng, flip_labels=condition == "label noise")
+            train, test = np.split(np.arange(len(y)), [size])
+            trial = Trial(X, y, train, test, n_draws=_N_DRAWS, quick=True, random_state=seed)
             for family in GRIDS:
                 case = {"dataset": name, "split": split, "model": family, "condition": condition}
-                model = _model_and_grid(family, X.shape[1], seed)
+                model, grid = _model_and_grid(family, X.shape[1], seed)
                 # An SVM gives no probabilities, so it has no log-loss.
-                for measure in ["error"] if family == "svm" else _MEASURES:
-                    results += [case | row for row in _tuned(trial, model, measure, condition)]
+                measures = ["error"] if family == "svm" else list(_MEASURES)
+                for measure in measures:
+                    losses = _tuned_losses(trial, model, grid, measure, condition)
+                    results += [case | row for row in losses]
                     if condition == "clean":
-                        fixed = trial.fixed(*model, scoring=_MEASURES[measure][0])
-                        signals += [case | {"measure": measure} | row for row in _records(fixed)]
+                        signals += [case | row for row in _signals(trial, model, grid, measure)]
     return results, signals
 
 
 def _sample(
-    name: str, size: int, flip: bool, rng: np.random.Generator
+    name: str, size: int, rng: np.random.Generator, *, flip_labels: bool
 ) -> tuple[FloatArray, IntArray, int]:
     """Return ``size`` training rows followed by the test rows, and a seed."""
     X, y = _load(name).X, _load(name).y
-    seed, n_classes = int(rng.integers(2**31)), y.max() + 1
-    sizes = {"train_size": size, "test_size": min(_MAX_TEST_ROWS, len(y) - size)}
-    rows = np.concatenate(train_test_split(range(len(y)), **sizes, stratify=y, random_state=seed))
+    n_classes = y.max() + 1
+    seed = int(rng.integers(2**31))
+    n_test = min(_MAX_TEST_ROWS, len(y) - size)
+    train, test = train_test_split(
+        range(len(y)), train_size=size, test_size=n_test, stratify=y, random_state=seed
+    )
+    rows = np.concatenate([train, test])
     X, y = X[rows], y[rows]
-    if flip:
+    if flip_labels:
         flipped = rng.choice(size, round(FLIPPED_SHARE * size), replace=False)
         y[flipped] = (y[flipped] + rng.integers(1, n_classes, len(flipped))) % n_classes
     return X, y, seed
 
 
-def _model_and_grid(family: str, n_columns: int, seed: int) -> tuple[Pipeline, dict[str, Any]]:
-    """Trees need no scaler, but behind one they share the other models' draws."""
-    make = {
-        "logistic": lambda C: plain_logistic(C, tol=1e-3, max_iter=1000),
-        "svm": lambda pair: SVC(gamma=pair[0] / n_columns, C=pair[1]),
-        "tree": lambda leaf: DecisionTreeClassifier(
-            min_weight_fraction_leaf=leaf, random_state=seed
-        ),
-        "knn": KNeighborsClassifier,
-    }[family]
-    models = [make(value) for value in GRIDS[family]]
+def _model_and_grid(family: str, n_columns: int, seed: int) -> tuple[Pipeline, _Grid]:
+    models = [_model(family, setting, n_columns, seed) for setting in GRIDS[family]]
+    # Trees need no scaler, but behind one they share the other models' draws.
     return Pipeline([("scale", StandardScaler()), ("model", models[0])]), {"model": models}
 
 
-def _tuned(trial: Trial, model: Any, measure: str, condition: str) -> Iterable[dict[str, Any]]:
-    """The clean fits also serve for noisy inputs."""
+def _model(family: str, setting: Any, n_columns: int, seed: int) -> BaseEstimator:
+    if family == "logistic":
+        return plain_logistic(setting, tol=1e-3, max_iter=1000)
+    if family == "svm":
+        gamma, C = setting
+        return SVC(gamma=gamma / n_columns, C=C)
+    if family == "tree":
+        return DecisionTreeClassifier(min_weight_fraction_leaf=setting, random_state=seed)
+    return KNeighborsClassifier(setting)
+
+
+def _tuned_losses(
+    trial: Trial, model: Pipeline, grid: _Grid, measure: str, condition: str
+) -> Iterator[dict[str, Any]]:
+    """Yield ERM's test loss beside each vicinity's. The clean fits also serve for noisy inputs."""
     scoring, perfect = _MEASURES[measure]
-    noises = {condition: 0.0} | ({"noisy inputs": INPUT_NOISE} if condition == "clean" else {})
+    noises = {condition: 0.0}
+    if condition == "clean":
+        noises["noisy inputs"] = INPUT_NOISE
     for scored_as, noise in noises.items():
-        scores = trial.tuned(*model, scoring=scoring, input_noise=noise)["score"].to_dict()
+        scores = trial.tuned(model, grid, scoring=scoring, input_noise=noise)["score"].to_dict()
         case = {"condition": scored_as, "measure": measure, "erm": perfect - scores.pop("erm")}
         for name, score in scores.items():
             yield case | {"vicinity": name, "vrm": perfect - score}
 
 
-def _records(fixed: pd.DataFrame) -> Any:
-    return fixed[["eta", "validated_gain", "test_gain"]].to_dict("records")
+def _signals(trial: Trial, model: Pipeline, grid: _Grid, measure: str) -> list[dict[str, Any]]:
+    """Return eta, the validated gain and the test gain of each fixed width."""
+    scoring, _ = _MEASURES[measure]
+    fixed = trial.fixed(model, grid, scoring=scoring)[["eta", "validated_gain", "test_gain"]]
+    return [{"measure": measure, **row} for row in fixed.to_dict("records")]
+
+
+def paired_cells(results: pd.DataFrame) -> pd.DataFrame:
+    """One row a cell: the mean gain over its splits, and a paired t test's outcome at 5%."""
+    gains = results.assign(gain=results["erm"] - results["vrm"]).groupby(_CELL, sort=False)["gain"]
+    cells = gains.agg(gain="mean", stderr="sem", n_splits="size").reset_index()
+    margin = stats.t.isf(0.025, cells["n_splits"] - 1) * cells["stderr"] + _ROUNDING
+    outcome = np.select([cells["gain"] > margin, cells["gain"] < -margin], ["win", "loss"], "tie")
+    return cells.assign(outcome=outcome)
+
+
+def scoreboard(cells: pd.DataFrame, measure: str, by: str) -> pd.DataFrame:
+    """Wins / ties / losses for each condition (rows) and each value of ``by`` (columns)."""
+    some = cells[cells["measure"] == measure]
+    outcomes = some.groupby(["condition", by], sort=False)["outcome"]
+    board = outcomes.agg(_wins_ties_losses).unstack(sort=False)
+    board["all"] = some.groupby("condition")["outcome"].agg(_wins_ties_losses)
+    return board.reindex(pd.Index(CONDITIONS, name="condition")).reset_index()
+
+
+def by_dataset(cells: pd.DataFrame, results: pd.DataFrame) -> pd.DataFrame:
+    """Tuned ERM's clean error, in points, and the wins / ties / losses in error by condition."""
+    board = scoreboard(cells, "error", "dataset").set_index("condition").drop(columns="all").T
+    clean = results.query("measure == 'error' and condition == 'clean'")
+    board.insert(0, "ERM error (%)", 100 * clean.groupby("dataset")["erm"].mean())
+    return board.rename_axis("data set").reset_index()
+
+
+def mean_gains(cells: pd.DataFrame, by: list[str]) -> pd.DataFrame:
+    """The mean gain, with a standard error that counts each data set once."""
+    sets = cells.groupby([*by, "dataset"], sort=False)["gain"].mean()
+    return sets.groupby(by, sort=False).agg(gain="mean", stderr="sem").reset_index()
+
+
+def judge_signals(signals: pd.DataFrame) -> pd.DataFrame:
+    """For eta and for validation: how often VRM won when each said yes or no, and what it earns."""
+    rows = []
+    for measure, some in signals.groupby("measure", sort=False):
+        won = some["test_gain"] > _ROUNDING
+        favours = {"eta": -some["eta"], "validation": some["validated_gain"]}
+        for signal, favour in favours.items():
+            favour = favour.round(9)
+            # Following a signal means taking its favourite candidate, or ERM if it likes none.
+            best = favour.groupby([some["dataset"], some["split"], some["model"]]).idxmax()
+            followed = some["test_gain"].where(favour > 0, 0.0)[best]
+            rows.append(
+                {
+                    "measure": measure,
+                    "signal": signal,
+                    "says yes": (favour > 0).mean(),
+                    "won after yes": won[favour > 0].mean(),
+                    "won after no": won[favour <= 0].mean(),
+                    "rank correlation": favour.corr(some["test_gain"].round(9), method="spearman"),
+                    "gain if followed": followed.mean(),
+                }
+            )
+    return pd.DataFrame(rows)
+
+
+def _wins_ties_losses(outcomes: pd.Series) -> str:
+    return "/".join(str((outcomes == kind).sum()) for kind in ("win", "tie", "loss"))

@@ -1,4 +1,4 @@
-"""Figures of the chapter on certificates."""
+"""Figures of the two chapters on certificates."""
 
 import numpy as np
 import pandas as pd
@@ -6,9 +6,29 @@ from matplotlib.figure import Figure
 from scipy.stats import binom
 
 from vrmlib._checks import FloatArray
-from vrmlib.plotting.style import BLACK, BLUE, GREEN, GREY, ORANGE, VERMILION, panels, styled
+from vrmlib.plotting.style import (
+    BLACK,
+    BLUE,
+    ERM,
+    GREEN,
+    GREY,
+    ORANGE,
+    PURPLE,
+    VERMILION,
+    VRM,
+    panels,
+    styled,
+)
 
+# The colour and marker of each method.
 _LOOKS = {"held-out": (GREEN, "s"), "PAC-Bayes": (BLUE, "o")}
+
+_MARGIN_LOOKS = {
+    "RBF SVC": (PURPLE, "D"),
+    "linear SVC": (ORANGE, "^"),
+    "vicinal": (BLUE, "o"),
+    "held-out": (GREEN, "s"),
+}
 
 
 @styled
@@ -86,4 +106,41 @@ def coverage(runs: pd.DataFrame) -> Figure:
         axes.plot(missed["risk"], missed["bound"], "x", color=VERMILION)
         axes.set(xlabel="true risk", title=f"{method}: {len(missed)} of {len(own)} missed")
     pair[0].set(ylabel="certificate", xlim=(0, None), ylim=(0, None))
+    return figure
+
+
+@styled
+def margin_bounds(means: pd.DataFrame) -> Figure:
+    """Join each certificate to the test error of its own predictor, table by table."""
+    figure, axes = panels(height=3.8)
+    names = means["table"].unique()
+    for index, (method, (color, marker)) in enumerate(_MARGIN_LOOKS.items()):
+        own = means[means["method"] == method].set_index("table").loc[names]
+        heights = np.arange(len(names)) + 0.19 * (index - 1.5)
+        axes.hlines(heights, own["test error"], own["bound"], color=color)
+        axes.plot(own["test error"], heights, marker, color=color, mfc="white")
+        axes.plot(own["bound"], heights, marker, color=color, label=method)
+    axes.set_yticks(range(len(names)), names)
+    axes.set(xlabel="error rate", xlim=(-0.01, None), ylim=(len(names) - 0.5, -0.5))
+    figure.legend(loc="outside upper center", ncols=4)
+    return figure
+
+
+@styled
+def accuracy_by_radius(curves: pd.DataFrame) -> Figure:
+    """Plot certified accuracy against radius, beside the exact accuracy of the linear model."""
+    figure, pair = panels(1, 2, height=3.5, sharey=True)
+    titles = {"linear": "Logistic regression", "tree": "Decision tree"}
+    for training, color, marker in [("ERM", ERM, "s"), ("VRM", VRM, "o")]:
+        trained = curves[curves["training"] == training]
+        for axes, (model, title) in zip(pair, titles.items(), strict=True):
+            own = trained[trained["model"] == model]
+            look = {"color": color, "marker": marker, "ms": 3.5}
+            axes.plot(own["radius"], own["certified"], label=f"{training}, certified", **look)
+            axes.set(title=title, xlabel="radius")
+        linear = trained[trained["model"] == "linear"]
+        label = f"{training}, exact"
+        pair[0].plot(linear["radius"], linear["exact"], "--", color=color, lw=1.3, label=label)
+    pair[0].set(ylabel="robust accuracy", ylim=(None, 1))
+    figure.legend(*pair[0].get_legend_handles_labels(), loc="outside upper center", ncols=2)
     return figure

@@ -1,15 +1,16 @@
 """Figures of the front page and chapter 1."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter, ScalarFormatter
 from scipy import stats
+from sklearn.base import BaseEstimator
 
-from vrmlib._checks import FloatArray
+from vrmlib._checks import FloatArray, IntArray
 from vrmlib.plotting.style import (
     BLACK,
     CLASS_COLORS,
@@ -28,18 +29,20 @@ _MARKERS = ("o", "s", "^", "D")
 
 
 @styled
-def vicinities(X: FloatArray, y: Any, draws: Mapping[str, Draws]) -> Figure:
+def vicinities(X: FloatArray, y: IntArray, draws: Mapping[str, Draws]) -> Figure:
     """The same labelled points with draws from each vicinity."""
     figure, axes = panels(1, len(draws), height=1.7, sharex=True, sharey=True)
     for ax, (name, cloud) in zip(axes, draws.items(), strict=True):
-        _cloud(ax, cloud)
-        _points(ax, X, y)
+        _draw_cloud(ax, cloud)
+        _draw_points(ax, X, y)
         ax.set(title=name, aspect="equal")
     return figure
 
 
 @styled
-def boundaries(X: FloatArray, y: Any, models: Mapping[str, tuple[Any, Draws | None]]) -> Figure:
+def boundaries(
+    X: FloatArray, y: IntArray, models: Mapping[str, tuple[BaseEstimator, Draws | None]]
+) -> Figure:
     """The decision regions of fitted models, each over the draws that it was trained on."""
     figure, axes = panels(1, len(models), height=2.75, sharex=True, sharey=True)
     low, high = X.min(axis=0) - 0.55, X.max(axis=0) + 0.55
@@ -50,22 +53,24 @@ def boundaries(X: FloatArray, y: Any, models: Mapping[str, tuple[Any, Draws | No
         ax.contourf(*mesh, scores, [-np.inf, 0, np.inf], colors=CLASS_COLORS, alpha=0.12)
         ax.contour(*mesh, scores, [0], colors=BLACK, linewidths=1.4)
         if cloud is not None:
-            _cloud(ax, cloud)
-        _points(ax, X, y)
+            _draw_cloud(ax, cloud)
+        _draw_points(ax, X, y)
         ax.set(title=title, xlim=(low[0], high[0]), ylim=(low[1], high[1]))
     return figure
 
 
-def _points(ax: Any, X: FloatArray, y: Any) -> None:
+def _draw_points(ax: Axes, X: FloatArray, y: IntArray) -> None:
     for label, color, marker in zip(np.unique(y), CLASS_COLORS, CLASS_MARKERS, strict=True):
-        ax.scatter(*X[y == label].T, s=28, c=color, marker=marker, ec=BLACK, lw=0.7, zorder=3)
+        first, second = X[y == label].T
+        ax.scatter(first, second, s=28, c=color, marker=marker, ec=BLACK, lw=0.7, zorder=3)
     ax.set(xticks=[], yticks=[])
     ax.spines[:].set_visible(False)
 
 
-def _cloud(ax: Any, draws: Draws) -> None:
+def _draw_cloud(ax: Axes, draws: Draws) -> None:
     colors = np.array(CLASS_COLORS)[np.unique(draws.y, return_inverse=True)[1]]
-    ax.scatter(*draws.X.T, s=3, c=colors, alpha=0.5 * draws.weight / draws.weight.max(), lw=0)
+    alpha = 0.5 * draws.weight / draws.weight.max()
+    ax.scatter(draws.X[:, 0], draws.X[:, 1], s=3, c=colors, alpha=alpha, lw=0)
 
 
 @styled

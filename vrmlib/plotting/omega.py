@@ -7,16 +7,18 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from vrmlib._checks import FloatArray
 from vrmlib.plotting import style
 from vrmlib.plotting.style import panels, styled
 from vrmlib.vicinities import Draws
 
+# Colour, marker and dashes.
 _VICINITIES = {
-    "Gaussian": (style.VICINITY_COLORS["Gaussian"], "-", "o"),
-    "Uniform": (style.VICINITY_COLORS["UniformBall"], "--", "s"),
-    "Mixup": (style.VICINITY_COLORS["Mixup"], "-.", "^"),
+    "Gaussian": (*style.VICINITY_LOOKS["gaussian"], "-"),
+    "Uniform": (*style.VICINITY_LOOKS["uniform_ball"], "--"),
+    "Mixup": (*style.VICINITY_LOOKS["mixup"], "-."),
 }
-_ZERO: dict[str, Any] = {"color": style.GREY, "linewidth": 0.6}
+_GUIDE_LINE: dict[str, Any] = {"color": style.GREY, "linewidth": 0.6}
 
 
 @styled
@@ -24,15 +26,15 @@ def omega_at_width(differences: pd.DataFrame, width: float) -> Figure:
     """Draw D over the thresholds at one width, beside its maximum Omega over all widths."""
     figure, (left, right) = panels(1, 2, height=3.3)
     for name, runs in differences.groupby("vicinity", sort=False):
-        color, dashes, marker = _VICINITIES[name]
-        now = runs[runs["width"] == width].set_index("threshold")["D"]
-        left.plot(now, dashes, color=color)
-        left.plot(now.loc[0:].idxmax(), now.max(), marker, color=color)
+        color, marker, dashes = _VICINITIES[name]
+        at_width = runs[runs["width"] == width].set_index("threshold")["D"]
+        left.plot(at_width, dashes, color=color)
+        left.plot(at_width.loc[0:].idxmax(), at_width.max(), marker, color=color)
         omegas = runs.groupby("width")["D"].max()
         at = [omegas.index.get_loc(width)]
         right.plot(omegas, dashes, color=color, marker=marker, markevery=at, label=name)
-    left.axhline(0, **_ZERO)
-    right.axvline(width, **_ZERO)
+    left.axhline(0, **_GUIDE_LINE)
+    right.axvline(width, **_GUIDE_LINE)
     limits = 1.1 * differences["D"].min(), 1.3 * differences["D"].max()
     left.set(xlabel="Threshold", ylabel=r"$D(f) = Rf - R\phi f$", ylim=limits)
     right.set(xlabel="Width", ylabel=r"$\Omega$, the largest $D(f)$", xlim=(0, None))
@@ -46,7 +48,7 @@ def omega_of_models(differences: pd.DataFrame) -> Figure:
     figure, row = panels(1, 3, height=3.1, sharey=True)
     for axes, (name, runs) in zip(row, differences.groupby("vicinity", sort=False), strict=True):
         by_model = runs.pivot(index="width", columns="model", values="D")
-        axes.axhline(0, **_ZERO)
+        axes.axhline(0, **_GUIDE_LINE)
         thin = axes.plot(by_model, color=_VICINITIES[name][0], linewidth=0.8)
         thick = axes.plot(by_model.max(axis=1), "o-", color=style.BLACK, markersize=3)
         axes.set(title=name, xlabel="Width", xlim=(0, None))
@@ -60,7 +62,7 @@ def omega_of_models(differences: pd.DataFrame) -> Figure:
 def omega_on_covers(runs: pd.DataFrame) -> Figure:
     """Draw each sample's Omega_v against xi, under Omega."""
     figure, axes = panels(height=2.9)
-    axes.axhline(0, **_ZERO)
+    axes.axhline(0, **_GUIDE_LINE)
     axes.axhline(runs["omega"].max(), color=style.TRUTH, label=r"$\Omega$, over the whole class")
     label = r"$\Omega_v$, over one sample's cover"
     axes.plot(runs["xi"], runs["omega_v"], "o", color=style.AS_PRINTED, alpha=0.4, label=label)
@@ -86,14 +88,16 @@ def eta_histograms(etas: pd.DataFrame) -> Figure:
 
 
 @styled
-def condition_curves(t: Any, left_sides: Mapping[str, Any], right_side: Any) -> Figure:
+def condition_curves(
+    t: FloatArray, left_sides: Mapping[str, FloatArray], right_side: FloatArray
+) -> Figure:
     """Draw the logarithm of the left side of eq. 28 for two problems, and of its right side."""
     figure, axes = panels(height=3.0)
     looks = zip((style.BLUE, style.GREEN), ("-", "-."), strict=True)
     for (name, values), (color, dashes) in zip(left_sides.items(), looks, strict=True):
         axes.plot(t, values, dashes, color=color, label=f"Left side: {name}")
     axes.plot(t, right_side, "--", color=style.AS_PRINTED, label="Right side")
-    axes.axhline(0, **_ZERO)
+    axes.axhline(0, **_GUIDE_LINE)
     axes.set(xlabel="$t$", ylabel="Logarithm")
     figure.legend(loc="outside lower center", ncols=3, columnspacing=1.0)
     return figure
@@ -104,10 +108,10 @@ def eta_against_outcome(runs: pd.DataFrame) -> Figure:
     """Draw VRM's risk minus ERM's against eta, in a panel for each of two problems."""
     figure, pair = panels(1, 2, height=3.4)
     for axes, (problem, fits) in zip(pair, runs.groupby("problem", sort=False), strict=True):
-        axes.axhline(0, **_ZERO)
-        axes.axvline(0, **_ZERO)
+        axes.axhline(0, **_GUIDE_LINE)
+        axes.axvline(0, **_GUIDE_LINE)
         for name, group in fits.groupby("vicinity", sort=False):
-            color, _, marker = _VICINITIES[name]
+            color, marker, _ = _VICINITIES[name]
             look = {"color": color, "markersize": 3.5, "alpha": 0.6, "label": name}
             axes.plot(group["eta"], group["extra"], marker, **look)
         axes.set(title=problem, xlabel=r"$\eta$")
@@ -121,7 +125,8 @@ def eta_against_outcome(runs: pd.DataFrame) -> Figure:
 def mixup_on_parabola(draws: Draws, fits: pd.DataFrame, alpha: float) -> Figure:
     """Draw mixed points and the fit to them at one alpha, and the fit's risk at every alpha."""
     figure, (left, right) = panels(1, 2, height=3.2)
-    x, color = np.linspace(-1, 1, 101), style.VICINITY_COLORS["Mixup"]
+    x = np.linspace(-1, 1, 101)
+    color, _ = style.VICINITY_LOOKS["mixup"]
     fit = fits.loc[(fits["alpha"] - alpha).abs().idxmin()]
     left.plot(draws.X, draws.y, ".", color=style.SKY, markersize=3, label="Mixed points")
     left.plot(x, x**2, "--", color=style.ERM, label="ERM")

@@ -1,14 +1,17 @@
-"""Figures for chapter 4.1."""
+"""Figures of the paper's bounds as printed: chapter 4.1, and Theorem 8's kindest reading."""
 
 from collections.abc import Mapping
+from itertools import combinations, product
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
 from scipy.stats import norm
 
+from vrmlib._checks import FloatArray
 from vrmlib.plotting import style
 from vrmlib.plotting.style import panels, styled
 
@@ -23,7 +26,9 @@ _GAP_TICKS = (-0.3, -0.1, 0, 0.1, 0.3, 1)
 
 
 @styled
-def bias_and_noise(thresholds: Any, gaps: Mapping[str, Any], biases: Mapping[str, Any]) -> Figure:
+def bias_and_noise(
+    thresholds: FloatArray, gaps: Mapping[str, FloatArray], biases: Mapping[str, FloatArray]
+) -> Figure:
     """Draw each sample's gap over the thresholds, around its mean D, in a panel for each case."""
     figure, row = panels(1, len(gaps), height=3.0, sharey=True)
     for axes, (title, samples) in zip(row, gaps.items(), strict=True):
@@ -86,9 +91,10 @@ def misleading_vicinity(sigma: float) -> Figure:
     """Draw the vicinity of the point x = 1, shaded by what the perfect classifier says there."""
     figure, axes = panels(height=2.7)
     x = np.linspace(-8, 10, 1801)
-    density, is_right = norm.pdf(x, 1, sigma), (x < -2) | ((x > 0) & (x < 2))
+    density = norm.pdf(x, 1, sigma)
+    is_right = (x < -2) | ((x > 0) & (x < 2))
     axes.fill_between(x, 0, density, is_right, color=style.BLUE, label="$g$ says $+1$: right")
-    wrong: Any = {"facecolor": style.ORANGE, "edgecolor": "white", "hatch": "//", "linewidth": 0}
+    wrong = {"facecolor": style.ORANGE, "edgecolor": "white", "hatch": "//", "linewidth": 0}
     axes.fill_between(x, 0, density, ~is_right, label="$g$ says $-1$: wrong", **wrong)
     axes.plot(1, 0, "o", color=style.BLACK, markersize=8, clip_on=False, label="Point, $y = +1$")
     axes.set(xlabel="$x$", ylabel="Density of the vicinity", ylim=(0, None))
@@ -123,6 +129,55 @@ def total_variation_curves(runs: pd.DataFrame) -> Figure:
     axes.set(xscale="log", xlabel="Radius of the vicinity", ylabel="Probability")
     figure.legend(loc="outside lower center", ncols=3)
     return figure
+
+
+@styled
+def chords(angles: ArrayLike, sizes: ArrayLike, gaps: ArrayLike, bounds: ArrayLike) -> Figure:
+    """Draw the loss that is zero on every chord of a sample, and both sides against N."""
+    figure, (circle, curves) = panels(1, 2, height=3.3)
+    rim = np.exp(1j * np.linspace(0, 2 * np.pi, 200))
+    points = np.exp(1j * np.asarray(angles))
+    circle.fill(rim.real, rim.imag, color=style.ORANGE, alpha=0.25, linewidth=0)
+    circle.plot(rim.real, rim.imag, color=style.ORANGE, linewidth=2.5)
+    for ends in map(np.array, combinations(points, 2)):
+        circle.plot(ends.real, ends.imag, color=style.BLUE, linewidth=1.1)
+    circle.plot(points.real, points.imag, "o", color=style.BLACK)
+    circle.set(aspect="equal", title="Loss 1 on the circle, 0 on the\nchords, 4/5 between them")
+    circle.set_axis_off()
+    _draw_sides(curves, sizes, gaps, bounds, failing_below=gaps)
+    return figure
+
+
+@styled
+def bumps(sizes: ArrayLike, gaps: ArrayLike, bounds: ArrayLike) -> Figure:
+    """Draw the difference class on two pairs, with the top bump's ball, and both sides."""
+    figure, (plane, curves) = panels(1, 2, height=3.3)
+    levels, constants = np.array([-9, -1, 7]) / 9, np.array([5, 9]) / 9
+    # A mean distance of 2/9 over two pairs is a summed distance of 4/9.
+    ball = levels[-1] + 4 / 9 * np.array([[1, 0, -1, 0], [0, 1, 0, -1]])
+    plane.fill(*ball, color=style.BLUE, alpha=0.18, linewidth=0)
+    plane.plot(*np.transpose(list(product(levels, levels))), "o", color=style.BLUE, label="Bumps")
+    plane.plot(constants, constants, "s", color=style.ORANGE, label="Constants")
+    labels = ["\N{MINUS SIGN}1", "\N{MINUS SIGN}1/9", "7/9"]
+    plane.set_xticks(levels, labels)
+    plane.set_yticks(levels, labels)
+    plane.set(aspect="equal", xlabel="$p$ on the first pair", ylabel="$p$ on the second pair")
+    plane.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, columnspacing=0.5)
+    curves.axhline(8 / 9, color=style.GREY, linestyle=":", label=r"$\xi = 8/9$")
+    _draw_sides(curves, sizes, gaps, bounds, failing_below=8 / 9)
+    return figure
+
+
+def _draw_sides(
+    axes: Axes, sizes: ArrayLike, gaps: ArrayLike, bounds: ArrayLike, failing_below: ArrayLike
+) -> None:
+    n, gap, bound, limit = np.broadcast_arrays(sizes, gaps, bounds, failing_below)
+    axes.plot(n, gap, color=style.TRUTH, label="Gap $G$")
+    axes.plot(n, bound, "--", color=style.AS_PRINTED, label="Theorem 8, at most")
+    axes.fill_between(n, bound, gap, bound < limit, color=style.AS_PRINTED, alpha=0.12)
+    axes.set_ylabel("Gap or bound")
+    _size_axis(axes)
+    axes.legend()
 
 
 def _size_axis(axes: Axes) -> None:

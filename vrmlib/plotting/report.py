@@ -1,18 +1,13 @@
 """The figure of a comparison's report."""
 
+import math
 import textwrap
 
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from vrmlib.comparison import Comparison
-from vrmlib.plotting.style import ERM, VICINITY_COLORS, VRM, panels, styled
-
-_LOOKS = {
-    "gaussian": (VICINITY_COLORS["Gaussian"], "o"),
-    "uniform_ball": (VICINITY_COLORS["UniformBall"], "s"),
-    "mixup": (VICINITY_COLORS["Mixup"], "^"),
-}
+from vrmlib.plotting.style import ERM, VICINITY_LOOKS, VRM, panels, styled
 
 
 def _as_error(comparison: Comparison) -> tuple[float, str]:
@@ -31,10 +26,10 @@ def error_against_width(comparison: Comparison) -> Figure:
     perfect, error_name = _as_error(comparison)
     curves = list(comparison.curves.groupby("method", sort=False))
     n_columns = min(len(curves), 3)
-    n_rows = -(-len(curves) // n_columns)
+    n_rows = math.ceil(len(curves) / n_columns)
     figure, grid = panels(n_rows, n_columns, height=0.5 + 2.6 * n_rows, sharey=True, squeeze=False)
     for axes, (method, curve) in zip(grid.flat, curves, strict=False):
-        color, marker = _LOOKS.get(method, (VRM, "o"))
+        color, marker = VICINITY_LOOKS.get(method, (VRM, "o"))
         error = perfect - curve["score"]
         baseline = axes.axhline(error.iloc[0] + curve["gain"].iloc[0], color=ERM, linestyle="--")
         low, high = error - curve["stderr"], error + curve["stderr"]

@@ -3,6 +3,7 @@
 from typing import Any
 
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from vrmlib.plotting import style
@@ -19,9 +20,12 @@ _LOOKS: dict[str, dict[str, Any]] = {
 
 
 @styled
-def bounds_against_width(table: pd.DataFrame, risk_name: str, ax: Any = None) -> Figure:
+def bounds_against_width(table: pd.DataFrame, risk_name: str, ax: Axes | None = None) -> Figure:
     """Draw a line for each bound that applies, in a new figure or on ``ax``."""
-    axes = panels(height=4.0)[1] if ax is None else ax
+    if ax is None:
+        _, axes = panels(height=4.0)
+    else:
+        axes = ax
     for name, rows in table.dropna(subset="value").groupby("bound", sort=False):
         label = name if rows["valid"].all() else f"{name} (no guarantee)"
         axes.plot(rows["width"], rows["value"], label=label, **_LOOKS[name])

@@ -24,7 +24,8 @@ TRUTH = BLACK
 ERM = GREY
 VRM = BLUE
 AS_PRINTED = VERMILION
-VICINITY_COLORS = {"Dirac": GREY, "Gaussian": BLUE, "UniformBall": GREEN, "Mixup": PURPLE}
+# The colour and marker of each vicinity, by its name in `compare`.
+VICINITY_LOOKS = {"gaussian": (BLUE, "o"), "uniform_ball": (GREEN, "s"), "mixup": (PURPLE, "^")}
 CLASS_COLORS = (BLUE, ORANGE)
 CLASS_MARKERS = ("o", "^")
 

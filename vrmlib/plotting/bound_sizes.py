@@ -1,4 +1,4 @@
-"""Figures for the bounds that hold."""
+"""Figures of the chapters on the replacement bounds: their terms and their size."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -8,6 +8,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
+from vrmlib._checks import FloatArray
 from vrmlib.experiments.bound_sizes import FROM_DATA, KNOWN, MIXUP_GAP, PRINTED, TRUE_GAP
 from vrmlib.plotting import style
 from vrmlib.plotting.style import panels, styled
@@ -33,7 +34,9 @@ _TERMS = {
 
 
 @styled
-def gap_and_omega(thresholds: Any, true: Any, smoothed: Any, vicinal: Any) -> Figure:
+def gap_and_omega(
+    thresholds: FloatArray, true: FloatArray, smoothed: FloatArray, vicinal: FloatArray
+) -> Figure:
     """Draw the true risk of each threshold, its smoothed risk, and vicinal risks of samples."""
     figure, axes = panels(height=3.2)
     lines = axes.plot(thresholds, np.transpose(vicinal), color=style.SKY, linewidth=0.8)
@@ -105,8 +108,10 @@ def bound_terms(curves: pd.DataFrame, n_samples: int) -> Figure:
     figure, (left, right) = panels(1, 2, height=3.6)
     rows = curves[curves["case"] == FROM_DATA].fillna(0.0)
     rows = rows.assign(complexity=rows["complexity"] + rows["radius"])
-    r3, here = rows[rows["bound"] == "R3"], rows[rows["N"] == n_samples].set_index("bound")
-    bars, reached = here.loc[["R1", "R2", "R3", "R3-VC"]], np.zeros(4)
+    r3 = rows[rows["bound"] == "R3"]
+    here = rows[rows["N"] == n_samples].set_index("bound")
+    bars = here.loc[["R1", "R2", "R3", "R3-VC"]]
+    reached = np.zeros(len(bars))
     for term, (label, color, hatch, dashes) in _TERMS.items():
         left.loglog(r3["N"], r3[term], dashes, color=color)
         look = {"color": color, "hatch": hatch, "edgecolor": "white", "label": label}

@@ -1,27 +1,40 @@
-"""Figures of the study of when VRM helps."""
+"""Figures of "When does VRM help?" and "Where VRM wins"."""
+
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from vrmlib.experiments.study_summaries import CONDITIONS
-from vrmlib.plotting.report import _LOOKS
-from vrmlib.plotting.style import BLACK, ERM, VRM, panels, styled
+from vrmlib.experiments.when_vrm_helps import CONDITIONS
+from vrmlib.plotting.style import BLACK, ERM, ORANGE, SKY, VICINITY_LOOKS, VRM, panels, styled
 
 _UNITS = {"error": (100, "Fall in error (points)"), "log-loss": (1, "Fall in log-loss")}
+
+_METHODS = {
+    "affine": ("Affine", VRM, "o"),
+    "elastic": ("Elastic", SKY, "^"),
+    "time_shift": ("TimeShift", VRM, "o"),
+    "time_warp": ("TimeWarp", SKY, "^"),
+    "dropout": ("Dropout", VRM, "o"),
+    "specialist": (None, ORANGE, "s"),
+    "both": ("Both: deskewed, Affine", BLACK, "D"),
+}
 
 
 @styled
 def gains_by_condition(gains: pd.DataFrame, measure: str) -> Figure:
     """Each model's mean gain over tuned ERM, with a panel for each condition."""
-    gains, (scale, label) = gains[gains["measure"] == measure], _UNITS[measure]
+    gains = gains[gains["measure"] == measure]
+    scale, label = _UNITS[measure]
     models = list(gains["model"].unique())
     figure, grid = panels(2, 2, height=4.8, sharex=True, sharey=True)
     for axes, condition in zip(grid.flat, CONDITIONS, strict=True):
         axes.axvline(0, color=ERM, linestyle="--", linewidth=1)
-        for offset, (name, (color, marker)) in enumerate(_LOOKS.items(), start=-1):
+        for offset, (name, (color, marker)) in enumerate(VICINITY_LOOKS.items(), start=-1):
             some = gains[(gains["condition"] == condition) & (gains["vicinity"] == name)]
-            gain, stderr = scale * some.set_index("model").loc[models, ["gain", "stderr"]].T.values
+            by_model = some.set_index("model").loc[models]
+            gain, stderr = scale * by_model["gain"], scale * by_model["stderr"]
             heights = np.arange(len(models)) + 0.24 * offset
             axes.errorbar(
                 gain, heights, xerr=stderr, fmt=marker, color=color, label=name.replace("_", " ")
@@ -54,4 +67,30 @@ def signals_against_gain(signals: pd.DataFrame) -> Figure:
             axes.locator_params(nbins=5)
             axes.set_xlabel(f"{name}, for {measure}")
         row[0].set_ylabel(label)
+    return figure
+
+
+@styled
+def gains_against_size(gains: Mapping[str, pd.DataFrame], specialist: str) -> Figure:
+    """One panel for each data set: each method's gain over tuned ERM, with its interval."""
+    figure, axes = panels(1, len(gains), height=3.1, squeeze=False, sharey=True)
+    for ax, (title, frame) in zip(axes[0], gains.items(), strict=True):
+        ax.axhline(0, c=ERM, lw=1)
+        methods = [name for name in _METHODS if name in frame.index.unique("method")]
+        for place, name in enumerate(methods):
+            label, color, marker = _METHODS[name]
+            rows = 100 * frame.xs(name, level="method")
+            # Side by side, so that no interval hides another.
+            sizes = rows.index * 1.035 ** (place - (len(methods) - 1) / 2)
+            look = {"c": color, "marker": marker, "elinewidth": 1, "label": label or specialist}
+            ax.errorbar(sizes, rows["gain"], rows["margin"], **look)
+        ax.set(xscale="log", title=title, xlabel="Training rows")
+        ax.set_xticks(rows.index, [f"{size:,}" for size in rows.index])
+        ax.minorticks_off()
+    axes[0, 0].set_ylabel("Points of error saved")
+    figure.legend(
+        *axes[0, 0].get_legend_handles_labels(),
+        loc="outside upper center",
+        ncols=2 + len(methods) % 2,
+    )
     return figure
