@@ -1,4 +1,4 @@
-"""Where the files that lie beside the package in a checkout are to be found."""
+"""The package's folder, and the folder that holds the book and the benchmark results."""
 
 from pathlib import Path
 

@@ -10,14 +10,7 @@ from typing import NoReturn
 from vrmlib._version import __version__
 
 # Each has add_parser(subparsers), which sets the default run(args) -> exit status.
-COMMANDS: list[str] = [
-    "compare",
-    "bounds",
-    "build",
-    "verify",
-    "notebooks",
-    "claims",
-]
+COMMANDS = ("compare", "bounds", "build", "verify", "notebooks", "claims")
 
 BAD_INPUT = 2
 INTERRUPTED = 130
@@ -29,7 +22,8 @@ class _Parser(argparse.ArgumentParser):
         self.exit(BAD_INPUT, f"{self.prog}: error: {message} (see {self.prog} --help)\n")
 
 
-def _parser() -> argparse.ArgumentParser:
+def make_parser() -> argparse.ArgumentParser:
+    """Return the parser of the command and all its subcommands."""
     parser = _Parser(
         prog="vrmlib", description="Vicinal risk minimization: try it on data, or rerun the book."
     )
@@ -40,7 +34,7 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _describe(error: Exception) -> str:
+def _one_line(error: Exception) -> str:
     if isinstance(error, OSError) and error.strerror and error.filename:
         return f"{error.filename}: {error.strerror}"
     return " ".join(str(error).split())
@@ -51,7 +45,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
     A subcommand reports bad input by raising ValueError, OSError or ImportError.
     """
-    args = _parser().parse_args(argv)
+    args = make_parser().parse_args(argv)
     try:
         status = int(args.run(args))
         sys.stdout.flush()
@@ -64,5 +58,5 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return BROKEN_PIPE
     except (ValueError, OSError, ImportError) as error:
-        print(f"vrmlib {args.command}: error: {_describe(error)}", file=sys.stderr)
+        print(f"vrmlib {args.command}: error: {_one_line(error)}", file=sys.stderr)
         return BAD_INPUT

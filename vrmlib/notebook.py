@@ -32,7 +32,7 @@ _FIELD = re.compile(r"<<(\w+)(?::([^<>]*))?>>")
 _NAME = re.compile(r"[\w-]+", re.ASCII)
 
 # Dates and versions would make the files of two equal builds differ.
-_NO_TRACES = {
+_FIXED_METADATA = {
     "png": {"Software": None},
     "svg": {"Creator": None, "Date": None},
     "pdf": {"Creator": None, "Producer": None, "CreationDate": None},
@@ -48,10 +48,10 @@ def by_profile(profile: str, *, quick: T, full: T) -> T:
     return quick if profile == "quick" else full
 
 
-def say(text: str, /, **values: Any) -> None:
+def say(text: str, /, **values: object) -> None:
     """Show Markdown in which each ``<<name:format>>`` is replaced by a computed value."""
-    filled, quoted = _fill(text, values)
-    _emit({"text/markdown": filled}, kind="prose", values=quoted)
+    filled, quoted = _fill_fields(text, values)
+    _display({"text/markdown": filled}, kind="prose", values=quoted)
 
 
 def table(frame: pd.DataFrame, name: str, *, formats: str | Mapping[str, str] = ".3g") -> None:
@@ -63,22 +63,23 @@ def table(frame: pd.DataFrame, name: str, *, formats: str | Mapping[str, str] = 
     if not isinstance(formats, str) and (unknown := sorted(set(formats) - set(header))):
         raise ValueError(f"formats does not fit the table, which has no column {unknown[0]!r}.")
     rule = ["--:" if pd.api.types.is_numeric_dtype(kind) else ":--" for kind in frame.dtypes]
-    rows, quoted = [header, rule], {}
+    rows = [header, rule]
+    quoted = {}
     for position, cells in enumerate(frame.itertuples(index=False)):
-        rows.append([])
+        texts = []
         for column, cell in zip(header, cells, strict=True):
             spec = _column_format(formats, column, cell)
             record = _quote("" if pd.isna(cell) else cell, spec)
             quoted[f"{name}[{position}].{column}"] = record
-            rows[-1].append(record["text"])
-    lines = (" | ".join(cell.replace("|", r"\|") for cell in row) for row in rows)
-    markdown = "\n".join(f"| {' '.join(line.split())} |" for line in lines)
-    _emit({"text/markdown": markdown}, kind="table", name=name, values=quoted)
+            texts.append(record["text"])
+        rows.append(texts)
+    markdown = "\n".join(map(_markdown_row, rows))
+    _display({"text/markdown": markdown}, kind="table", name=name, values=quoted)
 
 
-def show(figure: Figure, name: str, /, *, caption: str, alt: str, **values: Any) -> None:
+def show(figure: Figure, name: str, /, *, caption: str, alt: str, **values: object) -> None:
     """Show a figure, to be linked as ``#fig-NAME``. The caption takes fields as in `say`."""
-    _emit_figure(figure, {"image/png": _png(figure)}, name, caption, alt, values)
+    _display_figure(figure, {"image/png": _to_base64(figure, "png")}, name, caption, alt, values)
 
 
 def slider(
@@ -90,7 +91,7 @@ def slider(
     caption: str,
     alt: str,
     start: int = 0,
-    **values: Any,
+    **values: object,
 ) -> None:
     """Show one of several figures, chosen by a slider that needs no kernel.
 
@@ -98,14 +99,17 @@ def slider(
     """
     if not 0 <= start < len(frames):
         raise ValueError(f"start must be the position of one of {len(frames)} frames, got {start}.")
-    pictures = [_png(figure) for figure in frames.values()]
-    images = "".join(
-        f'<img src="data:image/png;base64,{picture}" data-value="{html.escape(position)}" '
-        f'alt="{html.escape(f"{alt} ({label}: {position})")}" '
-        f'style="max-width:100%;display:{"block" if index == start else "none"}">'
-        for index, (position, picture) in enumerate(zip(frames, pictures, strict=True))
-    )
-    switch = (
+    pictures = [_to_base64(figure, "png") for figure in frames.values()]
+    images = ""
+    for index, position in enumerate(frames):
+        description = html.escape(f"{alt} ({label}: {position})")
+        visibility = "block" if index == start else "none"
+        images += (
+            f'<img src="data:image/png;base64,{pictures[index]}" '
+            f'data-value="{html.escape(position)}" alt="{description}" '
+            f'style="max-width:100%;display:{visibility}">'
+        )
+    on_input = (
         "const box=this.closest('.vrm-slider'),frames=box.querySelectorAll('img'),"
         "text=frames[this.value].dataset.value;"
         "frames.forEach((frame,i)=>{frame.style.display=i==this.value?'block':'none'});"
@@ -114,36 +118,36 @@ def slider(
     title, first = html.escape(label), html.escape(list(frames)[start])
     control = (
         f'<label>{title} <input type="range" min="0" max="{len(frames) - 1}" value="{start}" '
-        f'aria-label="{title}" aria-valuetext="{first}" autocomplete="off" oninput="{switch}"> '
+        f'aria-label="{title}" aria-valuetext="{first}" autocomplete="off" oninput="{on_input}"> '
         f'<output aria-hidden="true">{first}</output></label>'
     )
     page = f'<div class="vrm-slider">{images}{control}</div>'
     data = {"text/html": page, "image/png": pictures[start]}
-    _emit_figure(list(frames.values())[start], data, name, caption, alt, values)
+    _display_figure(list(frames.values())[start], data, name, caption, alt, values)
 
 
-def _emit_figure(
+def _display_figure(
     figure: Figure,
     data: dict[str, str],
     name: str,
     caption: str,
     alt: str,
-    values: Mapping[str, Any],
+    values: Mapping[str, object],
 ) -> None:
-    filled, quoted = _fill(caption, values)
+    filled, quoted = _fill_fields(caption, values)
     # Only the build has a use for these, and a reader's notebook should not wait for them.
     files = {"files": _vector_files(figure)} if os.environ.get("VRMLIB_VECTOR_FIGURES") else {}
-    _emit(data, kind="figure", name=name, alt=" ".join(alt.split()), **files)
-    _emit({"text/markdown": filled}, kind="caption", name=name, values=quoted)
+    _display(data, kind="figure", name=name, alt=" ".join(alt.split()), **files)
+    _display({"text/markdown": filled}, kind="caption", name=name, values=quoted)
 
 
-def _emit(data: dict[str, str], **record: Any) -> None:
+def _display(data: dict[str, str], **record: Any) -> None:
     if "name" in record and not _NAME.fullmatch(record["name"]):
         raise ValueError(f"A name must be letters, digits and hyphens, got {record['name']!r}.")
     display(data, metadata={"vrmlib": record}, raw=True)
 
 
-def _fill(text: str, values: Mapping[str, Any]) -> tuple[str, dict[str, dict[str, Any]]]:
+def _fill_fields(text: str, values: Mapping[str, object]) -> tuple[str, dict[str, dict[str, Any]]]:
     quoted = {}
 
     def replace(field: re.Match[str]) -> str:
@@ -159,14 +163,19 @@ def _fill(text: str, values: Mapping[str, Any]) -> tuple[str, dict[str, dict[str
     return filled, quoted
 
 
-def _column_format(formats: str | Mapping[str, str], column: str, cell: Any) -> str:
+def _markdown_row(cells: list[str]) -> str:
+    line = " | ".join(cell.replace("|", r"\|") for cell in cells)
+    return f"| {' '.join(line.split())} |"
+
+
+def _column_format(formats: str | Mapping[str, str], column: str, cell: object) -> str:
     is_float = isinstance(cell, float | np.floating)
     if isinstance(formats, str):
         return formats if is_float else ""
     return formats.get(column, ".3g" if is_float else "")
 
 
-def _quote(value: Any, spec: str) -> dict[str, Any]:
+def _quote(value: object, spec: str) -> dict[str, Any]:
     plain = value.item() if isinstance(value, np.generic) else value
     if not isinstance(plain, str | int | float):
         raise TypeError(f"Only numbers and strings can be quoted, got {type(value).__name__}.")
@@ -176,30 +185,27 @@ def _quote(value: Any, spec: str) -> dict[str, Any]:
     return {"value": plain if is_storable else text, "text": text}
 
 
-def _png(figure: Figure) -> str:
-    return _encoded(figure, "png")
-
-
-def _vector_files(drawn: Figure) -> dict[str, str]:
-    clouds = [marks for marks in drawn.findobj(Collection) if _size(marks) > _MAX_VECTOR_MARKS]
+def _vector_files(figure: Figure) -> dict[str, str]:
+    clouds = [marks for marks in figure.findobj(Collection) if _n_marks(marks) > _MAX_VECTOR_MARKS]
     # The PNG has settled the layout, which is half the cost of drawing.
-    engine = drawn.get_layout_engine()
-    drawn.set_layout_engine(None)
+    engine = figure.get_layout_engine()
+    figure.set_layout_engine(None)
     for marks in clouds:
         marks.set_rasterized(True)
     try:
-        return {kind: _encoded(drawn, kind, dpi=_PRINT_DPI) for kind in ("svg", "pdf")}
+        return {kind: _to_base64(figure, kind, dpi=_PRINT_DPI) for kind in ("svg", "pdf")}
     finally:
-        drawn.set_layout_engine(engine)
+        figure.set_layout_engine(engine)
 
 
-def _size(marks: Collection) -> int:
+def _n_marks(marks: Collection) -> int:
     cells = marks.get_array()
-    return max(np.size(marks.get_offsets()) // 2, 0 if cells is None else cells.size)
+    n_points = np.size(marks.get_offsets()) // 2
+    return n_points if cells is None else max(n_points, cells.size)
 
 
 @styled
-def _encoded(figure: Figure, kind: str, **options: Any) -> str:
+def _to_base64(figure: Figure, kind: str, **options: Any) -> str:
     buffer = io.BytesIO()
-    figure.savefig(buffer, format=kind, metadata=_NO_TRACES[kind], **options)
+    figure.savefig(buffer, format=kind, metadata=_FIXED_METADATA[kind], **options)
     return base64.b64encode(buffer.getvalue()).decode("ascii")

@@ -69,7 +69,7 @@ def interface():
 
 
 def flags():
-    actions = cli._parser()._actions
+    actions = cli.make_parser()._actions
     commands = next(a for a in actions if isinstance(a, argparse._SubParsersAction)).choices
     return {
         f"{command} {flag}": {

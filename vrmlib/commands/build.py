@@ -64,7 +64,8 @@ def add_parser(subparsers: "argparse._SubParsersAction[Any]") -> None:
 
 def run(args: argparse.Namespace) -> int:
     """Build, and return 1 if a chapter or a page is at fault."""
-    if missing := [name for name in _BOOK_MODULES if importlib.util.find_spec(name) is None]:
+    missing = [name for name in _BOOK_MODULES if importlib.util.find_spec(name) is None]
+    if missing:
         raise ImportError(
             f"Building the book needs {', '.join(missing)}. Add the 'book' extra to this "
             'installation: pip install "vrmlib[book]", or in a clone pip install ".[book]"'

@@ -51,16 +51,16 @@ def run(args: argparse.Namespace) -> int:
 def _compare(reference: dict[str, Any], build: dict[str, Any]) -> int:
     found = changes(reference, build)
     for change in found:
-        print(
-            f"{'allowed' if change.excused else 'MOVED'}  {change.chapter}  {change.key}: "
-            f"{change.expected} -> {change.found}"
-        )
+        label = "allowed" if change.excused else "MOVED"
+        print(f"{label}  {change.chapter}  {change.key}: {change.expected} -> {change.found}")
     if build["not_run"]:
         print(f"Not run, and so not compared: {', '.join(build['not_run'])}")
-    moved = sum(not change.excused for change in found)
-    total = sum(map(len, build["chapters"].values()))
-    allowed = f", and {len(found) - moved} by what another CPU allows" if len(found) > moved else ""
-    print(
-        f"Compared {total:,} values with the {build['profile']} reference: {moved} moved{allowed}."
-    )
-    return 1 if moved else 0
+
+    n_values = sum(len(values) for values in build["chapters"].values())
+    n_excused = sum(change.excused for change in found)
+    n_moved = len(found) - n_excused
+    summary = f"{n_moved} moved"
+    if n_excused:
+        summary += f", and {n_excused} by what another CPU allows"
+    print(f"Compared {n_values:,} values with the {build['profile']} reference: {summary}.")
+    return 1 if n_moved else 0
