@@ -75,7 +75,7 @@ MENTIONS = """\
 (r10)=
 ## Statements
 
-- Lemma 7 (eq. 20) of Zhang, Hsieh and Tao, or eq. C.1.
+- Lemma 7 (eq. 20) of Zhang, Hsieh and Tao, or the paper's eq. C.1.
 - Theorem 8 of Zhang, Hsieh and Tao (R1, R5a, R10).
 - Theorem 11 in Castro's lecture, Theorem 14 of Maurer, Maurer's Theorem 4
 - Maurer (2009), Theorem 4, or (Maurer, 2009, Theorem 4), or Theorem 4.1, or VR1

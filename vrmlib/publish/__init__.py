@@ -4,8 +4,7 @@ import importlib
 from typing import TYPE_CHECKING
 
 from vrmlib.publish._api import library_modules
-from vrmlib.publish._book import Book
-from vrmlib.publish._errors import BuildError
+from vrmlib.publish._book import Book, BuildError
 from vrmlib.publish._results import RESULTS, load_results, write_reference
 from vrmlib.publish._verify import changes
 

@@ -37,32 +37,33 @@ def _modules_below(package: ModuleType) -> Iterator[ModuleType]:
             yield from _modules_below(module)
 
 
-def page_of(module_name: str) -> str:
+def page_name(module_name: str) -> str:
     """Return the name of a module's page, such as ``api-bounds``."""
     return "-".join([INDEX, *module_name.split(".")[1:]])
 
 
 def pages() -> dict[str, str]:
     """Return the Markdown of each module's page, by the page's name."""
-    return {page_of(module.__name__): _reference(module) for module in library_modules()}
+    return {page_name(module.__name__): _module_page(module) for module in library_modules()}
 
 
 def index() -> str:
     """Return the sections of the page that lists every name."""
     links = ", ".join(f"{{py:obj}}`~{home}.{name}`" for name, home in shortcuts().items())
     opening = f"These can be imported straight from `vrmlib`: {links}."
-    return "\n\n".join([opening, *map(_listing, library_modules())])
+    return "\n\n".join([opening, *map(_index_section, library_modules())])
 
 
 @functools.cache
 def shortcuts() -> dict[str, str]:
     """Return the package that documents each name that ``vrmlib`` itself exports."""
+    homes = {}
     modules = library_modules()
-    return {
-        name: next(m.__name__ for m in modules if getattr(m, name, None) is getattr(vrmlib, name))
-        for name in vrmlib.__all__
-        if not name.startswith("_")
-    }
+    for name in vrmlib.__all__:
+        if not name.startswith("_"):
+            member = getattr(vrmlib, name)
+            homes[name] = next(m.__name__ for m in modules if getattr(m, name, None) is member)
+    return homes
 
 
 def _members(module: ModuleType) -> dict[str, object]:
@@ -75,14 +76,14 @@ def _summary(member: object) -> str:
     return (inspect.getdoc(member) or "").partition("\n\n")[0].replace("\n", " ")
 
 
-def _listing(module: ModuleType) -> str:
+def _index_section(module: ModuleType) -> str:
     path = module.__name__
     links = ", ".join(f":py:obj:`~{path}.{name}`" for name in _members(module))
     opening = f"{_summary(module)} See :py:mod:`{path}` for:"
     return f"## {path}\n\n```{{eval-rst}}\n{opening}\n\n{links}\n```"
 
 
-def _reference(module: ModuleType) -> str:
+def _module_page(module: ModuleType) -> str:
     members = _members(module)
     lines = [f"# {module.__name__}", "", "```{eval-rst}", f".. automodule:: {module.__name__}"]
     lines += ["", ".. container:: api-summary"]
@@ -90,11 +91,13 @@ def _reference(module: ModuleType) -> str:
         summary = _summary(member) if callable(member) else "A constant."
         lines += ["", f"   :py:obj:`{name}`", f"      {summary}"]
     for name, member in members.items():
-        lines += ["", *_directive(name, member)]
+        lines += ["", *_autodoc_directive(name, member)]
     return "\n".join([*lines, "```"])
 
 
-def _directive(name: str, member: object) -> list[str]:
+def _autodoc_directive(name: str, member: object) -> list[str]:
     if inspect.isclass(member):
         return [f".. autoclass:: {name}", "   :members:", "   :inherited-members:"]
-    return [f".. autofunction:: {name}" if callable(member) else f".. autodata:: {name}"]
+    if callable(member):
+        return [f".. autofunction:: {name}"]
+    return [f".. autodata:: {name}"]

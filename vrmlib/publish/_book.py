@@ -1,4 +1,4 @@
-"""Finds the book's sources. Needs nothing from the ``book`` extra."""
+"""The book's sources, and the error for a fault in them. Needs nothing from the book extra."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,7 +6,12 @@ from pathlib import Path
 
 from vrmlib._paths import PROJECT
 
-EXTENSION = "vrmlib.publish._sphinx"
+# A _config.yml that names this extension belongs to a copy of this book.
+_SPHINX_EXTENSION = b"vrmlib.publish._sphinx"
+
+
+class BuildError(Exception):
+    """A chapter or a renderer failed. The message says where, and may span lines."""
 
 
 @dataclass(frozen=True)
@@ -19,8 +24,9 @@ class Book:
     def find(cls) -> "Book":
         """Return the copy of the book in the working folder, or else the installed one."""
         config = Path.cwd() / "_config.yml"
-        is_copy = config.is_file() and EXTENSION.encode() in config.read_bytes()
-        return cls(config.parent if is_copy else PROJECT)
+        if config.is_file() and _SPHINX_EXTENSION in config.read_bytes():
+            return cls(config.parent)
+        return cls(PROJECT)
 
     @property
     def pages(self) -> Path:
@@ -39,13 +45,15 @@ class Book:
 
     def select(self, wanted: Sequence[str]) -> list[str]:
         """Return the chapters given by name, path or the start of a name; all, if none is."""
+        if not wanted:
+            return self.chapters
         selected: list[str] = []
         for text in wanted:
             name = Path(text).name.removesuffix(".ipynb")
-            starts_so = [chapter for chapter in self.chapters if name and chapter.startswith(name)]
-            if not starts_so:
+            matches = [chapter for chapter in self.chapters if name and chapter.startswith(name)]
+            if not matches:
                 raise ValueError(
                     f"There is no chapter {text!r}. Choose from {', '.join(self.chapters)}."
                 )
-            selected += [name] if name in starts_so else starts_so
-        return list(dict.fromkeys(selected)) or self.chapters
+            selected += [name] if name in matches else matches
+        return list(dict.fromkeys(selected))

@@ -9,13 +9,13 @@ from typing import Any
 import nbformat
 from nbformat import NotebookNode
 
-from vrmlib.publish import _chapter, _citation, _pages, _provenance, _render, _results, _stage
+from vrmlib.publish import _pages, _provenance, _render, _results
 from vrmlib.publish._book import Book
+from vrmlib.publish._chapter import read_chapter
 from vrmlib.publish._destination import PDF, SITE, Destination
 from vrmlib.publish._execute import Executor, Run
-from vrmlib.publish._files import write_json
 from vrmlib.publish._processes import signals_as_interrupts
-from vrmlib.publish._results import PROVENANCE, RESULTS
+from vrmlib.publish._results import PROVENANCE, RESULTS, write_json
 
 Report = Callable[[str], None]
 
@@ -37,33 +37,41 @@ def build(
     destination = Destination(out)
     if destination.folder.is_relative_to(book.pages.resolve()):
         raise ValueError(f"{out} lies among the book's sources. Choose another folder with --out.")
-    config = _stage.read_config(book)
-    sources = {name: _chapter.read_chapter(book.notebook(name)) for name in _stage.toc_order(book)}
+    config = _render.read_config(book)
+    sources = {name: read_chapter(book.notebook(name)) for name in _render.toc_order(book)}
     parameters = {"profile": profile, "seed": seed}
+    main_files = [f"{SITE}/index.html", RESULTS, PROVENANCE]
+    if pdf:
+        main_files.append(PDF)
 
-    with signals_as_interrupts(), destination.claimed(report) as scratch:
-        destination.check_free([f"{SITE}/index.html", RESULTS, PROVENANCE, *([PDF] if pdf else [])])
+    with signals_as_interrupts(), destination.locked(report) as scratch:
+        # Find the likeliest clashes before the long work. Installing checks every file.
+        destination.check_free(main_files)
         report(f"Building the book in {book.root} (profile {profile}, seed {seed})")
         executor = Executor(destination.cache, scratch, parameters)
-        runs = _run(executor, sources, _longest_first(book, chapters, profile), jobs, report)
+        wanted = _longest_first(book, chapters, profile)
+        runs = _run_chapters(executor, sources, wanted, jobs, report)
         executed = {name: runs[name].notebook for name in sources if name in runs}
         not_run = {name: source for name, source in sources.items() if name not in runs}
         seconds = {name: runs[name].seconds if name in runs else None for name in sources}
         provenance = _provenance.collect(book.root, parameters, seconds)
+        results = _results.collect_results(executed, list(not_run), provenance)
 
         report("Rendering the pages")
-        staged, finished = scratch / "source", scratch / "finished"
+        staged = scratch / "source"
+        _render.stage(book, config, executed, not_run, provenance, staged)
+        finished = scratch / "finished"
         finished.mkdir()
-        _stage.stage(book, config, executed, not_run, provenance, staged)
-        _render.html(staged, executor.environment).rename(finished / SITE)
-        _write_downloads(sources | executed, config["repository"], provenance, finished / SITE)
-        _write_citations(book, config["repository"]["url"], provenance, finished / SITE)
-        for folder in (finished, finished / SITE):
-            write_json(folder / RESULTS, _collect_results(executed, list(not_run), provenance))
+        site = _render.render_html(staged, executor.environment).rename(finished / SITE)
+        _write_downloads(sources | executed, config["repository"], provenance, site)
+        _write_citations(book, config["repository"]["url"], provenance, site)
+        for folder in (finished, site):
+            write_json(folder / RESULTS, results)
             write_json(folder / PROVENANCE, provenance)
         if pdf:
             report("Typesetting the PDF")
-            _render.pdf(staged, executor.environment, is_whole=not not_run).rename(finished / PDF)
+            typeset = _render.render_pdf(staged, executor.environment, is_whole=not not_run)
+            typeset.rename(finished / PDF)
         destination.install(finished)
 
     if not_run:
@@ -80,7 +88,7 @@ def _longest_first(book: Book, chapters: Sequence[str], profile: str) -> list[st
     return sorted(chapters, key=lambda chapter: -seconds.get(chapter, float("inf")))
 
 
-def _run(
+def _run_chapters(
     executor: Executor,
     sources: Mapping[str, NotebookNode],
     wanted: Sequence[str],
@@ -109,7 +117,7 @@ def _write_downloads(
     provenance: Mapping[str, Any],
     site: Path,
 ) -> None:
-    # Sphinx offers the staged pages, whose results are frozen into their text.
+    # These replace the staged pages that Sphinx offers, which lack the hidden cells.
     is_known = provenance["commit"] != _provenance.UNKNOWN
     revision = provenance["commit"] if is_known else repository["branch"]
     for name, notebook in notebooks.items():
@@ -118,15 +126,5 @@ def _write_downloads(
 
 
 def _write_citations(book: Book, url: str, provenance: Mapping[str, Any], site: Path) -> None:
-    (site / _citation.FILE).write_text(_citation.bibtex(provenance, url), encoding="utf-8")
+    (site / "citation.bib").write_text(_provenance.bibtex(provenance, url), encoding="utf-8")
     shutil.copyfile(book.root / "CITATION.cff", site / "CITATION.cff")
-
-
-def _collect_results(
-    executed: Mapping[str, NotebookNode], not_run: list[str], provenance: Mapping[str, Any]
-) -> dict[str, Any]:
-    return {
-        **{key: provenance[key] for key in ("format", "profile", "seed", "platform")},
-        "not_run": not_run,
-        "chapters": {name: _results.quoted_values(run) for name, run in executed.items()},
-    }

@@ -11,7 +11,7 @@ from typing import Any
 import nbformat
 from nbformat import NotebookNode
 
-from vrmlib.publish._errors import BuildError
+from vrmlib.publish._book import BuildError
 from vrmlib.publish._processes import strip_colour
 
 HIDDEN = "remove-input"

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from vrmlib.publish._files import write_json
 from vrmlib.publish._processes import signals_deferred
+from vrmlib.publish._results import write_json
 
 SITE = "html"
 PDF = "vrmlib-book.pdf"
@@ -25,7 +25,7 @@ class Destination:
         self._manifest = self.cache / "written.json"
 
     @contextlib.contextmanager
-    def claimed(self, report: Callable[[str], None]) -> Iterator[Path]:
+    def locked(self, report: Callable[[str], None]) -> Iterator[Path]:
         """Wait for any other build, then yield an empty scratch folder."""
         if self.folder.exists() and not self.folder.is_dir():
             raise ValueError(f"{self.folder} is a file. Give --out a folder.")
@@ -49,11 +49,13 @@ class Destination:
         """Raise if writing these files would replace one that no build wrote."""
         for name in sorted(set(names) - self._written()):
             path = self.folder / name
-            in_the_way = [p for p in path.parents if os.path.lexists(p) and not p.is_dir()]
-            if in_the_way or os.path.lexists(path):
+            blockers = [p for p in path.parents if os.path.lexists(p) and not p.is_dir()]
+            if os.path.lexists(path):
+                blockers.append(path)
+            if blockers:
                 raise ValueError(
-                    f"{(in_the_way or [path])[0]} was not written by vrmlib and would be "
-                    "replaced. Move it, or choose another folder with --out."
+                    f"{blockers[0]} was not written by vrmlib and would be replaced. "
+                    "Move it, or choose another folder with --out."
                 )
 
     def install(self, finished: Path) -> None:
@@ -63,6 +65,7 @@ class Destination:
         old = self._written()
         leftover = {name for name in old - new if name.startswith(f"{SITE}/")}
         with signals_deferred():
+            # Listed first, so that the next build may replace them if this one is killed.
             write_json(self._manifest, sorted(old | new))
             for name in new:
                 (self.folder / name).parent.mkdir(parents=True, exist_ok=True)

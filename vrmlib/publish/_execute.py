@@ -22,8 +22,8 @@ from nbformat import NotebookNode
 
 from vrmlib._paths import PACKAGE, PROJECT
 from vrmlib.publish import _chapter, _processes
-from vrmlib.publish._errors import BuildError
-from vrmlib.publish._files import write_json
+from vrmlib.publish._book import BuildError
+from vrmlib.publish._results import write_json
 
 _POLL_SECONDS = 0.1
 

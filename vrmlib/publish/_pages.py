@@ -41,7 +41,10 @@ def page(notebook: NotebookNode, source_folder: Path) -> NotebookNode:
     """Lift prose, tables and figures out of the outputs, into Markdown cells of their own."""
     cells: list[NotebookNode] = []
     for cell in notebook.cells:
-        cells += _split(cell, source_folder) if cell.cell_type == "code" else [cell]
+        if cell.cell_type == "code":
+            cells += _split_cell(cell, source_folder)
+        else:
+            cells.append(cell)
     return _with_cells(notebook, cells)
 
 
@@ -53,8 +56,12 @@ def page_not_run(source: NotebookNode) -> NotebookNode:
 def labels_not_run(source: NotebookNode) -> list[str]:
     """Return patterns for the link targets that only a run of this chapter could define."""
     code = "\n".join(cell.source for cell in code_cells(source.cells))
-    named = re.findall(r":name: ([\w-]+)", code) + re.findall(r"\(([\w-]+)\)=\s", code)
-    return ["fig-.*", "table-.*", *(["eq-.*"] if r"\tag{" in code else []), *named]
+    labels = ["fig-.*", "table-.*"]
+    if r"\tag{" in code:
+        labels.append("eq-.*")
+    labels += re.findall(r":name: ([\w-]+)", code)
+    labels += re.findall(r"\(([\w-]+)\)=\s", code)
+    return labels
 
 
 def for_download(notebook: NotebookNode, repository_url: str, revision: str) -> NotebookNode:
@@ -65,7 +72,8 @@ def for_download(notebook: NotebookNode, repository_url: str, revision: str) -> 
             # The first is JupyterLab's word for a collapsed cell, and the second Colab's.
             cell.metadata.update(jupyter={"source_hidden": True}, cellView="form")
         for output in cell.get("outputs", []):
-            output.get("metadata", {}).get("vrmlib", {}).pop("files", None)
+            record = output.get("metadata", {}).get("vrmlib", {})
+            record.pop("files", None)  # a figure's SVG and PDF
     if repository_url:
         cells.insert(1, new_code_cell(_install_code(notebook, repository_url, revision)))
     return _with_cells(notebook, cells)
@@ -89,7 +97,8 @@ def _with_cells(notebook: NotebookNode, cells: list[NotebookNode]) -> NotebookNo
     return result
 
 
-def _split(cell: NotebookNode, source_folder: Path) -> Iterator[NotebookNode]:
+def _split_cell(cell: NotebookNode, source_folder: Path) -> Iterator[NotebookNode]:
+    """Yield the code cell, and a Markdown cell for each output of `vrmlib.notebook`."""
     current = new_code_cell(cell.source, metadata={"tags": cell.metadata.get("tags", [])})
     outputs = iter(cell.outputs)
     for output in outputs:
@@ -102,7 +111,7 @@ def _split(cell: NotebookNode, source_folder: Path) -> Iterator[NotebookNode]:
         current = new_code_cell("pass", metadata={"tags": [HIDDEN]})
         if record["kind"] == "figure":
             caption = next(outputs).data["text/markdown"]
-            yield new_markdown_cell(_figure(output, caption, source_folder))
+            yield new_markdown_cell(_write_figure(output, caption, source_folder))
         else:
             label = f"(table-{record['name']})=\n" if record["kind"] == "table" else ""
             yield new_markdown_cell(label + output.data["text/markdown"])
@@ -114,16 +123,17 @@ def _unless_blank(cell: NotebookNode) -> Iterator[NotebookNode]:
         yield cell
 
 
-def _figure(output: NotebookNode, caption: str, source_folder: Path) -> str:
+def _write_figure(output: NotebookNode, caption: str, source_folder: Path) -> str:
+    """Write a figure's files, and return the Markdown that shows it."""
     record = output.metadata["vrmlib"]
-    still = source_folder / FIGURES / f"{record['name']}.png"
-    still.parent.mkdir(exist_ok=True)
+    png = source_folder / FIGURES / f"{record['name']}.png"
+    png.parent.mkdir(exist_ok=True)
     for kind, content in {"png": output.data["image/png"], **record["files"]}.items():
-        still.with_suffix(f".{kind}").write_bytes(base64.b64decode(content))
+        png.with_suffix(f".{kind}").write_bytes(base64.b64decode(content))
     if "text/html" in output.data:
-        still.with_suffix(".html").write_text(output.data["text/html"], encoding="utf-8")
+        png.with_suffix(".html").write_text(output.data["text/html"], encoding="utf-8")
     return (
-        f"````{{figure}} {FIGURES}/{still.stem}.*\n"
+        f"````{{figure}} {FIGURES}/{png.stem}.*\n"
         f":name: fig-{record['name']}\n"
         f":alt: {json.dumps(record['alt'], ensure_ascii=False)}\n\n"
         f"{caption}\n````"

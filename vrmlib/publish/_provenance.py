@@ -1,4 +1,4 @@
-"""What a build ran on and with, as data and as the body of the provenance page."""
+"""What a build ran on and with: as data, as the provenance page and as a BibTeX citation."""
 
 import importlib.metadata
 import platform
@@ -20,8 +20,40 @@ UNKNOWN = "unknown"
 _NUMERICAL = ("numba", "numpy", "pandas", "scikit-learn", "scipy")
 _SHOWN = (*_NUMERICAL, "matplotlib", "papermill", "jupyter-book", "sphinx")
 
+_PAPER = {
+    "author": "Zhang, Chao and Hsieh, Min-Hsiu and Tao, Dacheng",
+    "title": "Generalization Bounds for Vicinal Risk Minimization Principle",
+    "year": "2018",
+    "eprint": "1811.04351",
+    "archiveprefix": "arXiv",
+}
 
-def arithmetic() -> dict[str, str]:
+
+def collect(
+    root: Path, parameters: Mapping[str, Any], seconds: Mapping[str, float | None]
+) -> dict[str, Any]:
+    """Return the content of ``provenance.json``. A chapter that did not run has no seconds."""
+    head, modified = _commit(root)
+    return {
+        "format": FORMAT,
+        "built": datetime.now(UTC).strftime("%Y-%m-%d %H:%M UTC"),
+        "commit": head,
+        "modified": modified,
+        **parameters,
+        "platform": _platform(),
+        "versions": {
+            "python": platform.python_version(),
+            "vrmlib": __version__,
+            **{name: importlib.metadata.version(name) for name in _SHOWN},
+        },
+        "data": {name: load_dataset(name).checksum for name in list_datasets(texts=True)["name"]},
+        "seconds": {
+            name: None if took is None else round(took, 1) for name, took in seconds.items()
+        },
+    }
+
+
+def _platform() -> dict[str, str]:
     """Return what decides the last digits of a computation."""
     simd = np.show_config(mode="dicts").get("SIMD Extensions", {})
     blas = {str(pool["architecture"]) for pool in threadpool_info() if "architecture" in pool}
@@ -33,7 +65,7 @@ def arithmetic() -> dict[str, str]:
     }
 
 
-def commit(root: Path) -> tuple[str, bool]:
+def _commit(root: Path) -> tuple[str, bool]:
     """Return the commit of the sources, and whether files have changed since."""
     if (root / ".git").exists():
         git = ["git", "--no-optional-locks", "-C", str(root)]
@@ -43,31 +75,12 @@ def commit(root: Path) -> tuple[str, bool]:
         except (OSError, subprocess.CalledProcessError):
             return UNKNOWN, False
         return head.decode().strip(), bool(edits)
+    # An installed copy has no repository, so hatch_build.py writes "HASH" or "HASH+modified".
     stamp = root / "COMMIT"
-    head_text, _, state = (stamp.read_text() if stamp.is_file() else UNKNOWN).partition("+")
-    return head_text.strip(), bool(state)
-
-
-def collect(
-    root: Path, parameters: Mapping[str, Any], seconds: Mapping[str, float | None]
-) -> dict[str, Any]:
-    """Return the content of ``provenance.json``. A chapter that did not run has no seconds."""
-    head, modified = commit(root)
-    return {
-        "format": FORMAT,
-        "built": datetime.now(UTC).strftime("%Y-%m-%d %H:%M UTC"),
-        "commit": head,
-        "modified": modified,
-        **parameters,
-        "platform": arithmetic(),
-        "versions": {
-            "python": platform.python_version(),
-            "vrmlib": __version__,
-            **{name: importlib.metadata.version(name) for name in _SHOWN},
-        },
-        "data": {name: load_dataset(name).checksum for name in list_datasets(texts=True)["name"]},
-        "seconds": {name: took and round(took, 1) for name, took in seconds.items()},
-    }
+    if not stamp.is_file():
+        return UNKNOWN, False
+    commit, _, state = stamp.read_text().partition("+")
+    return commit.strip(), bool(state)
 
 
 def markdown(provenance: Mapping[str, Any]) -> str:
@@ -97,6 +110,28 @@ def markdown(provenance: Mapping[str, Any]) -> str:
     )
 
 
-def _section(title: str, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
+def _section(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     lines = (f"| {left} | {right} |\n" for left, right in [header, (":--", ":--"), *rows])
     return f"## {title}\n\n{''.join(lines)}"
+
+
+def bibtex(provenance: Mapping[str, Any], repository_url: str) -> str:
+    """Return the entries for the paper and for this build of the book. The URL may be empty."""
+    note = f"Version {provenance['versions']['vrmlib']}"
+    if provenance["commit"] != UNKNOWN:
+        note += f", commit {provenance['commit'][:12]}"
+    if provenance["modified"]:
+        note += ", with uncommitted changes"
+    book = {
+        "author": "{The vrmlib project}",
+        "title": "Vicinal risk minimization: an executable book and the vrmlib package",
+        "year": provenance["built"][:4],
+        "note": note,
+        "url": repository_url,
+    }
+    return f"{_bibtex_entry('zhang2018vrm', _PAPER)}\n{_bibtex_entry('vrmlib', book)}"
+
+
+def _bibtex_entry(key: str, fields: Mapping[str, str]) -> str:
+    lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value)
+    return f"@misc{{{key},\n{lines}}}\n"

@@ -7,28 +7,39 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from vrmlib.publish._files import write_json
-
 FORMAT = 1
 RESULTS = "results.json"
 PROVENANCE = "provenance.json"
 
 
-def quoted_values(notebook: Mapping[str, Any]) -> dict[str, Any]:
+def collect_results(
+    executed: Mapping[str, Mapping[str, Any]], not_run: list[str], provenance: Mapping[str, Any]
+) -> dict[str, Any]:
+    """Return the content of ``results.json``, given the executed notebooks by name."""
+    return {
+        **{key: provenance[key] for key in ("format", "profile", "seed", "platform")},
+        "not_run": not_run,
+        "chapters": {name: _quoted_values(notebook) for name, notebook in executed.items()},
+    }
+
+
+def _quoted_values(notebook: Mapping[str, Any]) -> dict[str, Any]:
     """Return a chapter's values by key. No key depends on a cell's position or wording."""
     values: dict[str, Any] = {}
-    seen: Counter[str] = Counter()
+    counts: Counter[str] = Counter()
     for cell in notebook["cells"]:
         for output in cell.get("outputs", []):
             record = output.get("metadata", {}).get("vrmlib", {})
             for name, quoted in sorted(record.get("values", {}).items()):
-                key = _scope(record) + name
-                seen[key] += 1
-                values[key if seen[key] == 1 else f"{key}#{seen[key]}"] = dict(quoted)
+                key = _key_prefix(record) + name
+                counts[key] += 1
+                if counts[key] > 1:
+                    key = f"{key}#{counts[key]}"
+                values[key] = dict(sorted(quoted.items()))
     return values
 
 
-def _scope(record: Mapping[str, Any]) -> str:
+def _key_prefix(record: Mapping[str, Any]) -> str:
     if record["kind"] == "caption":
         return f"fig-{record['name']}."
     if record["kind"] == "table":
@@ -43,10 +54,10 @@ def load_results(path: Path) -> dict[str, Any]:
     try:
         results = json.loads(path.read_text(encoding="utf-8"))
         version = results["format"]
-        is_sound = version != FORMAT or _is_sound(results)
+        is_valid = version != FORMAT or _has_valid_content(results)
     except (ValueError, KeyError, TypeError, AttributeError):
-        is_sound = False
-    if not is_sound:
+        is_valid = False
+    if not is_valid:
         raise ValueError(f"{path} is not a results file. vrmlib build writes a new one.")
     if version != FORMAT:
         raise ValueError(f"{path} has format {version}, and this vrmlib reads format {FORMAT}.")
@@ -62,9 +73,22 @@ def write_reference(build: Mapping[str, Any], out: Path, path: Path) -> None:
     write_json(path, {**build, "seconds": {name: round(took) for name, took in seconds.items()}})
 
 
-def _is_sound(results: Mapping[str, Any]) -> bool:
-    return {"profile", "seed", "platform", "not_run"} <= set(results) and all(
-        isinstance(quoted["value"], str | int | float) and isinstance(quoted["text"], str)
-        for values in results["chapters"].values()
-        for quoted in values.values()
-    )
+def _has_valid_content(results: Mapping[str, Any]) -> bool:
+    if not {"profile", "seed", "platform", "not_run"}.issubset(results):
+        return False
+    for values in results["chapters"].values():
+        for quoted in values.values():
+            if not isinstance(quoted["value"], str | int | float):
+                return False
+            if not isinstance(quoted["text"], str):
+                return False
+    return True
+
+
+def write_json(path: Path, content: object) -> None:
+    """Replace ``path`` in one step, so that no reader sees half a file."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f"{path.name}.partial")
+    text = json.dumps(content, indent=1, ensure_ascii=False, allow_nan=False)
+    partial.write_text(text + "\n", encoding="utf-8")
+    partial.replace(path)
