@@ -11,6 +11,8 @@ from sklearn.utils import check_random_state
 
 FloatArray: TypeAlias = NDArray[np.float64]
 IntArray: TypeAlias = NDArray[np.intp]
+# The targets once they are checked: labels of any type, or numbers.
+Targets: TypeAlias = NDArray[Any]
 Loss: TypeAlias = str | Callable[[Any, Any, Any], Any]
 Seed: TypeAlias = int | np.random.Generator | np.random.RandomState | None
 

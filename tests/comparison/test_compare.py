@@ -17,7 +17,6 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
 from vrmlib import FunctionVicinity, Gaussian, Mixup, VicinalClassifier, VicinalRidge, compare
-from vrmlib.comparison import _fold
 
 ONE = {"gaussian": [Gaussian(0.5)]}
 SMALL = {"vicinities": ONE, "cv": 2, "random_state": 0}
@@ -73,6 +72,15 @@ def test_scores_are_those_of_scikit_learn_on_the_same_folds():
     assert result.scoring == "neg_mean_absolute_error"
 
 
+@pytest.mark.parametrize("scoring", ["accuracy", "neg_log_loss"])
+def test_scores_by_row_are_scikit_learns(scoring):
+    X, y = line()[0], np.arange(60) % 3
+    model, cv = LogisticRegression(), KFold(3, shuffle=True, random_state=0)
+    result = compare(model, X, y, vicinities=ONE, param_grid={}, cv=cv, scoring=scoring)
+    expected = cross_val_score(model, X, y, cv=cv, scoring=scoring)
+    np.testing.assert_allclose(result.fold_scores["erm"], expected)
+
+
 def test_the_baseline_is_tuned_as_a_grid_search_would():
     X, y = line(80)
     grid, outer = {"ridge__alpha": [300, 30, 3, 0.3]}, [(np.arange(40), np.arange(40, 60))]
@@ -120,16 +128,6 @@ def test_a_true_invariance_is_recommended_and_fitted():
     assert result.best_estimator.coef_[0] == pytest.approx(1, abs=0.25)
 
 
-def test_eta_is_reported_but_decides_nothing(monkeypatch):
-    X, y, options = hidden_by_noise()
-    tables = []
-    for eta in (-1.0, 1.0):
-        monkeypatch.setattr(_fold.Fold, "eta", lambda *_, eta=eta: eta)
-        tables.append(compare(Ridge(), X, y, **options, cv=2).table)
-    assert tables[0]["eta"][1] < 0 < tables[1]["eta"][1]
-    pd.testing.assert_frame_equal(*(table.drop(columns="eta") for table in tables))
-
-
 def test_input_noise_lowers_the_score_by_its_closed_form_and_favours_vrm():
     X = np.random.default_rng(0).normal(scale=5, size=(3000, 1))
     result = compare(
@@ -146,7 +144,8 @@ def test_input_noise_lowers_the_score_by_its_closed_form_and_favours_vrm():
     # Noise as large as the signal: slope 1 explains nothing, and the best slope explains half.
     np.testing.assert_allclose(result.table["score"], [0, 0.5], atol=0.08)
     assert (result.recommendation, result.table["width"][1]) == ("gaussian", 1.0)
-    # Eta is minus the slope squared, a quarter, times the vicinity's variance.
+    # Eta is reported, and does not stand in the way. It is minus the slope squared, a quarter,
+    # times the vicinity's variance.
     assert result.table["eta"][1] == pytest.approx(-X.var() / 4, rel=0.05)
 
 

@@ -2,15 +2,24 @@
 
 import hashlib
 import os
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
-from vrmlib._checks import FloatArray, IntArray
-from vrmlib._input.tables import as_floats, as_table, check_numeric, refuse_sparse, row_width
+from vrmlib._checks import FloatArray, IntArray, Targets
+from vrmlib._input.tables import (
+    Matrix,
+    MatrixLike,
+    as_floats,
+    as_table,
+    check_numeric,
+    refuse_sparse,
+    row_width,
+)
 
 # The draws, a temporary and the model's own copy are in memory together.
 _COPIES_IN_MEMORY = 3
@@ -36,34 +45,35 @@ def check_rows(X: Any, y: Any) -> tuple[Any, Any]:
     return X, y
 
 
-def has_entry_per_row(value: Any, n_rows: int) -> bool:
+def has_entry_per_row(value: object, n_rows: int) -> bool:
     """Whether an argument of ``fit`` is as long as the table."""
     # A list may be ragged, like a list of (X, y) pairs, and then has no shape.
     shape = (len(value),) if isinstance(value, list | tuple) else getattr(value, "shape", ())
     return shape[:1] == (n_rows,)
 
 
-def row_keys(X: Any) -> NDArray[np.uint64]:
+def row_keys(X: Matrix) -> NDArray[np.uint64]:
     """Return a hash of each row's values, whatever container and type of number they come in."""
     if sparse.issparse(X):
-        X = sparse.csr_array(X, dtype=np.float64, copy=True)
-        X.sum_duplicates()
-        X.eliminate_zeros()
-        spans = map(slice, X.indptr[:-1], X.indptr[1:])
-        cells = (np.append(X.indices[span], X.data[span]).tobytes() for span in spans)
-        return np.array([_digest(each) for each in cells], dtype=np.uint64)
-    table = pd.DataFrame(X) if X.ndim <= 2 else pd.DataFrame(X.reshape(len(X), -1))
+        return _sparse_row_keys(sparse.csr_array(X, dtype=np.float64, copy=True))
+    table = pd.DataFrame(X) if X.ndim <= 2 else pd.DataFrame(np.reshape(X, (len(X), -1)))
     keys = np.zeros(len(table), dtype=np.uint64)
     for _, column in table.items():
         keys = keys * _ODD_MULTIPLIER + pd.util.hash_array(_comparable(column))
     return keys
 
 
-def _digest(content: bytes) -> int:
-    return int.from_bytes(hashlib.blake2b(content, digest_size=8).digest())
+def _sparse_row_keys(X: sparse.csr_array) -> NDArray[np.uint64]:
+    X.sum_duplicates()
+    X.eliminate_zeros()
+    keys = []
+    for start, stop in pairwise(X.indptr):
+        cells = np.append(X.indices[start:stop], X.data[start:stop])
+        keys.append(int.from_bytes(hashlib.blake2b(cells.tobytes(), digest_size=8).digest()))
+    return np.array(keys, dtype=np.uint64)
 
 
-def _comparable(column: pd.Series) -> Any:
+def _comparable(column: pd.Series) -> NDArray[Any]:
     try:
         # Adding zero turns -0.0 into 0.0.
         return as_floats(column) + 0.0
@@ -71,7 +81,7 @@ def _comparable(column: pd.Series) -> Any:
         return np.array([str(cell) for cell in column], dtype=object)
 
 
-def check_groups(groups: Any, n_rows: int) -> IntArray:
+def check_groups(groups: ArrayLike, n_rows: int) -> IntArray:
     """Return each row's group as an integer from 0."""
     if np.shape(groups) != (n_rows,):
         raise ValueError(
@@ -83,7 +93,7 @@ def check_groups(groups: Any, n_rows: int) -> IntArray:
     return codes
 
 
-def check_weights(sample_weight: Any, n_rows: int) -> FloatArray:
+def check_weights(sample_weight: ArrayLike | None, n_rows: int) -> FloatArray:
     """Return one non-negative weight for each row."""
     if sample_weight is None:
         return np.ones(n_rows)
@@ -136,7 +146,7 @@ def _is_reordering(given: pd.Index, wanted: pd.Index) -> bool:
     return not given.equals(wanted) and wanted.is_unique and bool(wanted.isin(given).all())
 
 
-def check_memory(X: Any, n_draws: int, alternative: str = "") -> None:
+def check_memory(X: Matrix, n_draws: int, alternative: str = "") -> None:
     """Refuse, before allocating, a number of draws that this machine cannot hold."""
     # Each draw also stores a target, a weight and an origin.
     per_draw = _COPIES_IN_MEMORY * 8 * X.shape[0] * (row_width(X) + 3)
@@ -157,7 +167,7 @@ def _physical_memory() -> int:
     return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
 
 
-def check_labelled_rows(X: Any, y: Any) -> tuple[Any, Any]:
+def check_labelled_rows(X: MatrixLike, y: Any) -> tuple[Any, Targets]:
     """Return a table and its targets, a single column of which is flattened."""
     if y is None:
         raise ValueError("A risk needs the targets, but y is None.")

@@ -1,49 +1,63 @@
-"""Whether the targets are classes or amounts, and checks of the classes."""
+"""Whether the targets are classes or continuous, and checks of the classes."""
 
-from typing import Any
+from collections.abc import Hashable
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
 from sklearn.metrics import get_scorer, get_scorer_names, r2_score
 from sklearn.utils.multiclass import check_classification_targets
 
-from vrmlib._checks import FloatArray, IntArray
+from vrmlib._checks import FloatArray, IntArray, Targets
 
 TASKS = ("classification", "regression")
-# Up to the first count, distinct whole numbers are classes. Above the second they are amounts.
+DEFAULT_SCORING = {"classification": "accuracy", "regression": "r2"}
+# Up to the first count, distinct whole numbers are classes. Above the second they are continuous.
 _SURELY_CLASSES = 10
 _POSSIBLY_CLASSES = 20
 
 
-def possible_tasks(y: Any, scoring: Any = None) -> tuple[str, ...]:
-    """Return the task that the targets and the scorer point to, or both if they leave it open."""
-    if y is None or (y := np.asarray(y)).ndim > 1:
+def possible_tasks(
+    y: ArrayLike | None, scoring: object = None, *, strict: bool = False
+) -> tuple[str, ...]:
+    """Return the task that the targets and the scorer point to, or both if they leave it open.
+
+    With ``strict``, repeating values of an integer type may be classes however many they are.
+    """
+    if y is None or np.ndim(y) > 1:
         return ("regression",)
-    if y.dtype == object:
-        y = pd.Series(y).infer_objects().to_numpy()
-    if y.dtype.kind not in "fiu":
+    values = np.asarray(y)
+    may_be_many_classes = strict and values.dtype.kind in "iu"
+    if values.dtype == object:
+        values = pd.Series(values).infer_objects().to_numpy()
+    if values.dtype.kind not in "fiu":
         return ("classification",)
-    n_values = len(np.unique(y))
-    # Classes repeat: numbers that mostly differ are amounts, however few they are.
-    if np.any(y != np.round(y)) or n_values > max(2, len(y) / 2):
+    n_values = len(np.unique(values))
+    # Classes repeat: numbers that mostly differ are continuous, however few they are.
+    if np.any(values != np.round(values)) or n_values > max(2, len(values) / 2):
         return ("regression",)
     if task := task_of_scorer(scoring):
         return (task,)
     if n_values <= _SURELY_CLASSES:
         return ("classification",)
-    return TASKS if n_values <= _POSSIBLY_CLASSES else ("regression",)
+    if n_values <= _POSSIBLY_CLASSES or may_be_many_classes:
+        return TASKS
+    return ("regression",)
 
 
-def guess_task(y: Any, scoring: Any = None, *, name: str = "y") -> str:
+def guess_task(
+    y: ArrayLike | None, scoring: object = None, *, name: str = "y", strict: bool = False
+) -> str:
     """Return the one possible task, or raise. ``name`` is what the message calls the targets."""
-    tasks = possible_tasks(y, scoring)
+    tasks = possible_tasks(y, scoring, strict=strict)
     if len(tasks) > 1:
-        raise task_in_doubt(y, name)
+        raise task_in_doubt(np.asarray(y), name)
     return tasks[0]
 
 
-def task_in_doubt(y: Any, name: str = "y") -> ValueError:
-    """Return the error that asks whether these whole numbers are classes or amounts."""
+def task_in_doubt(y: Targets, name: str = "y") -> ValueError:
+    """Return the error that asks whether these whole numbers are classes."""
     return ValueError(
         f"{name} holds {len(np.unique(y)):,} different whole numbers, which may be classes or "
         "amounts. Set the task to 'classification' or 'regression' (task= in Python, --task in "
@@ -51,7 +65,7 @@ def task_in_doubt(y: Any, name: str = "y") -> ValueError:
     )
 
 
-def task_of_scorer(scoring: Any) -> str | None:
+def task_of_scorer(scoring: object) -> str | None:
     """Return the task that one of scikit-learn's metrics is for, and None for any other scorer."""
     if isinstance(scoring, str) and scoring in get_scorer_names():
         scoring = get_scorer(scoring)
@@ -61,7 +75,7 @@ def task_of_scorer(scoring: Any) -> str | None:
     return "regression" if module == r2_score.__module__ else "classification"
 
 
-def predicts_classes(model: Any) -> bool:
+def predicts_classes(model: BaseEstimator) -> bool:
     """Whether a fitted model is a classifier."""
     return hasattr(model, "classes_") or (
         hasattr(model, "__sklearn_tags__")
@@ -69,7 +83,7 @@ def predicts_classes(model: Any) -> bool:
     )
 
 
-def check_classes(y: Any, weight: FloatArray) -> None:
+def check_classes(y: Targets, weight: FloatArray) -> None:
     """Raise unless ``y`` holds labels of at least two classes that have weight."""
     if y.dtype.kind == "f" and np.isinf(y).any():
         raise ValueError("Input y contains infinity, which is no class label.")
@@ -82,7 +96,15 @@ def check_classes(y: Any, weight: FloatArray) -> None:
         )
 
 
-def label_positions(classes: Any, y: Any) -> IntArray:
+def count_classes(y: Targets) -> dict[Hashable, int]:
+    """Return the rows of each class, in the order of the labels."""
+    return pd.Series(y).value_counts().sort_index().to_dict()
+
+
+def label_positions(classes: ArrayLike, y: Targets) -> IntArray:
     """Return the position of each label among ``classes``, or -1. True is the same label as 1."""
-    classes, y = (a * 1 if a.dtype == bool else a for a in (np.asarray(classes), y))
-    return pd.Index(classes).get_indexer(y)
+    return pd.Index(_bool_as_int(np.asarray(classes))).get_indexer(_bool_as_int(y))
+
+
+def _bool_as_int(labels: Targets) -> Targets:
+    return labels.astype(int) if labels.dtype == bool else labels

@@ -1,143 +1,208 @@
-"""From the outcomes of the splits to the tables, and to the settings of the final models."""
+"""From the results of the splits to the tables, the caveats and the final models' settings."""
 
 import math
 import warnings
 from statistics import mode
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from vrmlib._checks import IntArray
 from vrmlib._input.tables import take_rows
-from vrmlib.comparison._candidates import widths_of
-from vrmlib.comparison._inference import PairedTest
+from vrmlib._setup.candidates import widths_of
+from vrmlib.comparison._evaluation import SplitResult
+from vrmlib.comparison._inference import PairedTest, Score
+from vrmlib.comparison._plan import Plan
+from vrmlib.comparison._result import NO_SIGNAL, UNTUNED
 from vrmlib.comparison._scoring import cost_of_an_error, perfect_score
-from vrmlib.comparison._search import Outcome, Plan
 from vrmlib.comparison._splits import Split
-from vrmlib.comparison._tuning import Choice, first_best, grid_edges
+from vrmlib.comparison._tuning import Choice, first_best, parameters_at_edge
 
 _COLUMNS = ["method", "score", "gain", "low", "high", "detectable_gain", "width", "eta"]
 
 
 class Assessment:
-    """What the splits that have scores say of each method."""
+    """What the splits say of each method. Those on which the score is undefined are left out.
 
-    def __init__(self, plan: Plan, splits: list[Split], outcomes: list[Outcome]) -> None:
-        self.plan = plan
-        self.fold_scores = pd.DataFrame(
-            [{name: score.value for name, score in each.scores.items()} for each in outcomes]
-        )
+    ``table``, ``curves`` and ``fold_scores`` are those of `Comparison`.
+    """
+
+    def __init__(self, plan: Plan, splits: list[Split], results: list[SplitResult]) -> None:
+        self._plan = plan
+        self.fold_scores = pd.DataFrame([_score_values(result) for result in results])
         scored = _scored_splits(self.fold_scores, plan.scoring.name)
-        self._outcomes = [outcomes[position] for position in scored]
-        self._erm = float(self.fold_scores["erm"].iloc[scored].mean())
-        self._stderrs: dict[str, float] = {}
-        effects = [s.effects for each in self._outcomes for s in each.all_scores()]
-        self._test = PairedTest.of(
-            [splits[position] for position in scored],
-            self._scores("erm"),
-            len(plan.families),
-            by_parts=bool(np.isfinite(np.concatenate(effects)).all()),
-            step=_step(plan, [splits[position] for position in scored]),
+        splits = [splits[position] for position in scored]
+        self._results = [results[position] for position in scored]
+        self._erm_score = float(self.fold_scores["erm"].iloc[scored].mean())
+        self._test = PairedTest.from_splits(
+            splits,
+            baseline=self._scores("erm"),
+            n_vicinities=len(plan.candidates),
+            by_blocks=all(map(_has_finite_effects, self._results)),
+            error_cost=_error_cost(plan, splits),
         )
-        curves = [self._curve(name) for name in plan.families]
-        rows = [self._row(name, curve) for name, curve in zip(plan.families, curves, strict=True)]
-        erm = {"method": "erm", "score": self._erm, "width": 0.0}
-        self.table = pd.DataFrame([erm, *rows], columns=_COLUMNS)
-        self.curves = pd.concat(curves, ignore_index=True)
+        self._curves = {method: self._curve(method) for method in plan.candidates}
+        self.curves = pd.concat(self._curves.values(), ignore_index=True)
+        erm_row = {"method": "erm", "score": self._erm_score, "width": 0.0}
+        rows = [self._table_row(method) for method in plan.candidates]
+        self.table = pd.DataFrame([erm_row, *rows], columns=_COLUMNS)
 
-    @property
     def recommendation(self) -> str:
-        """The vicinity with the largest gain among those whose interval lies above zero."""
-        winners = self.table[self.table["low"] > 0]
-        if self.plan.recipe.lacks_a_grid:
+        """Return the vicinity with the largest gain among those whose interval lies above zero."""
+        gains = self.table.set_index("method").query("low > 0")["gain"]
+        if self._plan.grid.is_untuned:
             # Noise acts as a penalty, and ERM has had no chance to choose one.
-            families = self.plan.families
-            winners = winners.loc[[families[name][0].needs_layout for name in winners["method"]]]
-        return "erm" if winners.empty else str(winners.loc[winners["gain"].idxmax(), "method"])
+            candidates = self._plan.candidates
+            gains = gains.loc[
+                [method for method in gains.index if candidates[method][0].needs_layout]
+            ]
+        return "erm" if gains.empty else str(gains.idxmax())
+
+    def final_choices(self) -> dict[str, Choice]:
+        """Choose each method's setting and width on the evidence of all the splits together."""
+        erm_setting = first_best(self._erm_validation_scores())
+        choices = {"erm": Choice(erm_setting, None)}
+        tuned_gains = self.table.set_index("method")["gain"]
+        for method, curve in self._curves.items():
+            gains = curve["gain"].tolist()[1:]  # The first is at zero width.
+            best = first_best(gains)
+            if tuned_gains[method] > 0 or gains[best] > 0:
+                made = [result.methods[method].choice for result in self._results]
+                settings = [choice.setting for choice in made if choice.candidate == best]
+                choices[method] = Choice(mode(settings or [erm_setting]), best)
+            else:
+                choices[method] = choices["erm"]
+        return choices
 
     def rows_to_settle(self) -> float:
         """Return the rows on which the best vicinity's gain, or loss, would usually be found."""
-        best = self.table.loc[self.table["gain"].idxmax()]
-        if not best["gain"]:
+        method = self.table["method"][self.table["gain"].idxmax()]
+        gain, stderr = self._gain(method)
+        if gain == 0:
             return math.nan
-        shortfall = self._test.multiple * self._stderrs[best["method"]] / best["gain"]
-        return len(self.plan.data.y) * shortfall**2
+        shortfall = self._test.stderrs_to_detect * stderr / gain
+        return self._plan.setup.n_rows * shortfall**2
 
-    def against_a_constant(self) -> tuple[float, bool]:
-        """Return the best constant prediction's score, and whether a method clearly beats it."""
-        constants = zip(*(each.constants for each in self._outcomes), strict=True)
-        means = [(float(np.mean([s.value for s in each])), list(each)) for each in constants]
-        if not (means := [each for each in means if math.isfinite(each[0])]):
-            return math.nan, True
-        score, constant = max(means, key=lambda each: each[0])
-        gains = [self._test.gain(self._scores(name), constant) for name in self.table["method"]]
-        return score, any(gain > self._test.critical * np.nan_to_num(e) for gain, e in gains)
+    def constant_score(self) -> float:
+        """Return the score of the best constant prediction, or NaN if none can be scored."""
+        constant = self._best_constant()
+        return math.nan if constant is None else _mean_value(constant)
 
-    def edges(self) -> list[str]:
-        """Return the parameters whose best value for ERM may lie beyond the grid."""
-        return grid_edges(self.plan.recipe.settings, self._validated())
+    def caveats(self) -> tuple[str, ...]:
+        """Return what weakens the answer."""
+        settings = self._plan.grid.settings
+        caveats = []
+        if len(settings) == 1:
+            caveats.append(UNTUNED)
+        if not self._beats_a_constant():
+            caveats.append(NO_SIGNAL)
+        elif names := parameters_at_edge(settings, self._erm_validation_scores()):
+            caveats.append(
+                f"Tuning ended at the edge of its grid for {' and '.join(names)}: a wider "
+                "param_grid may help ERM."
+            )
+        return tuple(caveats)
 
-    def final_choices(self) -> dict[str, Choice]:
-        """Choose each method's settings on the evidence of all the splits together."""
-        erm = first_best(self._validated())
-        choices = {"erm": Choice(erm, None)}
-        for name, gain in self.table.set_index("method")["gain"].drop("erm").items():
-            fixed = self.curves["gain"][self.curves["method"] == name].tolist()[1:]
-            best = first_best(fixed)
-            chosen = [each.choices[name] for each in self._outcomes]
-            settings = [setting for setting, candidate in chosen if candidate == best]
-            is_useful = gain > 0 or fixed[best] > 0
-            choices[name] = Choice(mode(settings or [erm]), best) if is_useful else choices["erm"]
-        return choices
+    def _scores(self, method: str) -> list[Score]:
+        """Return a tuned method's score on each split."""
+        if method == "erm":
+            return [result.erm for result in self._results]
+        return [result.methods[method].score for result in self._results]
 
-    def _validated(self) -> list[float]:
-        return np.mean([each.erm_validated for each in self._outcomes], axis=0).tolist()
+    def _erm_validation_scores(self) -> list[float]:
+        return np.mean([result.erm_validation_scores for result in self._results], axis=0).tolist()
 
-    def _scores(self, method: str) -> Any:
-        return [each.scores[method] for each in self._outcomes]
+    def _best_constant(self) -> list[Score] | None:
+        by_constant = zip(*(result.constants for result in self._results), strict=True)
+        scored = [list(scores) for scores in by_constant if math.isfinite(_mean_value(scores))]
+        return max(scored, key=_mean_value, default=None)
 
-    def _curve(self, name: str) -> pd.DataFrame:
-        by_width = zip(*(each.curves[name] for each in self._outcomes), strict=True)
-        gains, errors = np.array([(0.0, 0.0), *(self._test.gain(list(s)) for s in by_width)]).T
-        widths = [0.0, *widths_of(self.plan.families[name])]
-        columns = {"width": widths, "score": self._erm + gains, "gain": gains, "stderr": errors}
-        return pd.DataFrame({"method": name, **columns})
+    def _beats_a_constant(self) -> bool:
+        constant = self._best_constant()
+        if constant is None:
+            return True
+        for method in self.table["method"]:
+            gain, stderr = self._test.gain(self._scores(method), over=constant)
+            if gain > self._test.critical_value * np.nan_to_num(stderr):
+                return True
+        return False
 
-    def _row(self, name: str, curve: pd.DataFrame) -> dict[str, Any]:
-        test, errors = self._test, curve["stderr"][1:]
-        gain, stderr = test.gain(self._scores(name))
+    def _curve(self, method: str) -> pd.DataFrame:
+        """Return the gain at each fixed width, from zero up."""
+        curves = [result.methods[method].curve for result in self._results]
+        by_width = [self._test.gain(list(scores)) for scores in zip(*curves, strict=True)]
+        gains, stderrs = np.transpose([(0.0, 0.0), *by_width])
+        return pd.DataFrame(
+            {
+                "method": method,
+                "width": [0.0, *widths_of(self._plan.candidates[method])],
+                "score": self._erm_score + gains,
+                "gain": gains,
+                "stderr": stderrs,
+            }
+        )
+
+    def _gain(self, method: str) -> tuple[float, float]:
+        """Return a tuned method's gain over ERM, and its standard error."""
+        gain, stderr = self._test.gain(self._scores(method))
         # Splits that chose zero width differ by exactly nothing, which is no sign of precision.
-        self._stderrs[name] = stderr = max(stderr, errors.min())
-        room = perfect_score(self.plan.scoring.name) - self._erm
-        room = room if room >= gain else math.inf
-        chosen = [each.choices[name].candidate for each in self._outcomes]
+        return gain, max(stderr, self._curves[method]["stderr"][1:].min())
+
+    def _table_row(self, method: str) -> dict[str, str | float]:
+        curve = self._curves[method]
+        gain, stderr = self._gain(method)
+        typical_stderr = max(stderr, curve["stderr"][1:].median())
+        largest_gain = perfect_score(self._plan.scoring.name) - self._erm_score
+        if math.isnan(largest_gain) or largest_gain < gain:
+            largest_gain = math.inf
+        results = [result.methods[method] for result in self._results]
+        chosen = [result.choice.candidate for result in results]
         widths = [0.0 if each is None else curve["width"][each + 1] for each in chosen]
         return {
-            "method": name,
-            "score": self._erm + gain,
+            "method": method,
+            "score": self._erm_score + gain,
             "gain": gain,
-            "low": gain - test.critical * stderr,
-            "high": min(room, gain + test.upper_margin(stderr)),
-            "detectable_gain": min(room, test.detectable(max(stderr, errors.median()))),
+            "low": gain - self._test.critical_value * stderr,
+            "high": min(largest_gain, gain + self._test.upper_margin(stderr)),
+            "detectable_gain": min(largest_gain, self._test.detectable_gain(typical_stderr)),
             "width": np.quantile(widths, 0.5, method="lower"),
-            "eta": np.mean([each.etas[name] for each in self._outcomes]),
+            "eta": float(np.mean([result.eta for result in results])),
         }
 
 
-def _step(plan: Plan, splits: list[Split]) -> float:
-    """Return what one wrong label among the tested rows costs. Copies count as one row."""
+def _mean_value(scores: list[Score] | tuple[Score, ...]) -> float:
+    return float(np.mean([score.value for score in scores]))
+
+
+def _score_values(result: SplitResult) -> dict[str, float]:
+    values = {method: each.score.value for method, each in result.methods.items()}
+    return {"erm": result.erm.value, **values}
+
+
+def _has_finite_effects(result: SplitResult) -> bool:
+    """Whether every score could be taken apart into the effects of its blocks."""
+    scores = [result.erm]
+    for method in result.methods.values():
+        scores += [method.score, *method.curve]
+    return all(np.isfinite(score.effects).all() for score in scores)
+
+
+def _error_cost(plan: Plan, splits: list[Split]) -> float:
+    """Return what one wrong label among the tested rows costs, or 0 if that is not known."""
+    setup, copies = plan.setup, plan.splitter.copies
     # A user's own function is given real models only.
-    if not plan.data.n_classes or plan.scoring.reads_rows:
+    if setup.task == "regression" or plan.scoring.is_custom:
         return 0.0
-    rows = np.unique(np.concatenate([test for _, test in splits]))
-    if (copies := plan.splitter.copies) is not None:
-        rows = rows[np.unique(copies[rows], return_index=True)[1]]
+    rows = np.unique(np.concatenate([split.test for split in splits]))
+    if copies is not None:  # They count as one row.
+        _, first_of_each = np.unique(copies[rows], return_index=True)
+        rows = rows[first_of_each]
     if plan.scoring.name == "accuracy":
         return 1 / len(rows)
-    return cost_of_an_error(plan.scoring, take_rows(plan.data.X, rows), plan.data.y[rows])
+    return cost_of_an_error(plan.scoring, take_rows(setup.X, rows), setup.y[rows])
 
 
-def _scored_splits(fold_scores: pd.DataFrame, name: str) -> Any:
+def _scored_splits(fold_scores: pd.DataFrame, name: str) -> IntArray:
     scored = np.flatnonzero(np.isfinite(fold_scores).all(axis=1))
     if len(scored) < 2:
         raise ValueError(

@@ -1,56 +1,67 @@
 """Does VRM beat tuned ERM on these data?"""
 
+from collections.abc import Hashable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
 from sklearn.utils.parallel import Parallel, delayed
 from tqdm import tqdm
 
-from vrmlib._checks import Seed, as_generator
+from vrmlib._checks import Seed, Targets, as_generator
 from vrmlib._input.models import final_model
-from vrmlib._input.tables import take_rows
-from vrmlib.comparison import _planning, _wording
+from vrmlib._input.tables import Matrix, MatrixLike, take_rows
+from vrmlib._input.task import count_classes
+from vrmlib._setup.candidates import width_name
+from vrmlib._setup.resolve import Setup, resolve_setup
 from vrmlib.comparison._assessment import Assessment
-from vrmlib.comparison._candidates import resolve_families, width_name
-from vrmlib.comparison._cautions import cautions, class_counts
-from vrmlib.comparison._fold import Noise
-from vrmlib.comparison._grids import is_fast
+from vrmlib.comparison._default_grids import Grid, Setting, fits_fast
+from vrmlib.comparison._evaluation import SplitResult, one_thread_with_notes, tune_and_test
+from vrmlib.comparison._fold import Fold
+from vrmlib.comparison._model_grid import check_plain_model
+from vrmlib.comparison._notes import notes_on_data
+from vrmlib.comparison._plan import (
+    Plan,
+    as_array_if_possible,
+    default_n_draws,
+    make_plan,
+    perturbed_columns,
+)
 from vrmlib.comparison._result import Comparison
-from vrmlib.comparison._scoring import check_probabilities, resolve_scoring
-from vrmlib.comparison._search import Outcome, Plan, fit_on_all_rows, isolated, run_split
-from vrmlib.comparison._splits import Split, outer_splits
+from vrmlib.comparison._scoring import Scorer, check_probabilities, resolve_scoring
+from vrmlib.comparison._splits import CV, Split, outer_splits
+from vrmlib.comparison._tuning import Choice
+from vrmlib.vicinities import Vicinity
 
 # Beyond these many rows one round of folds is precise enough: for any model, or for a slow one
 # in quick mode.
 _MAX_ROWS_TO_REPEAT = 10_000
 _MAX_ROWS_TO_REPEAT_QUICKLY = 2000
-# Test rows are scored on several noisy copies, until there are about this many.
-_NOISY_ROWS = 4000
-_MOST_NOISY_COPIES = 4
 _EXAMPLE_ROWS = 4
 
 
 def compare(
-    estimator: Any,
-    X: Any,
-    y: Any,
+    estimator: BaseEstimator | str,
+    X: MatrixLike,
+    y: ArrayLike,
     *,
     vicinities: Any = None,
-    param_grid: Any = None,
-    scoring: Any = None,
-    cv: Any = None,
-    groups: Any = None,
+    param_grid: Setting | Grid | None = None,
+    scoring: str | Scorer | None = None,
+    cv: CV = None,
+    groups: ArrayLike | None = None,
     n_jobs: int | None = None,
     random_state: Seed = None,
     task: str | None = None,
-    x_std: Any = None,
+    x_std: ArrayLike | None = None,
     input_noise: float = 0.0,
     quick: bool = False,
     progress: bool = False,
-    times: Any = None,
-    positive: Any = None,
+    times: ArrayLike | None = None,
+    positive: Hashable = None,
     shape: tuple[int, ...] | None = None,
     n_channels: int | None = None,
     independent: bool = False,
@@ -107,9 +118,9 @@ def compare(
     random_state : int or random generator, optional
         Seeds the folds, the draws, and the estimator if it has no seed.
     task : {"classification", "regression"}, optional
-        For a named model. Text is taken for classes, and fractions for amounts. Whole numbers are
+        For a named model. Text means classification, and fractions regression. Whole numbers mean
         what the scorer is for; with no scorer, up to 10 different ones are classes, more than 20
-        are amounts, and in between you must say.
+        mean regression, and in between you must say.
     x_std : array-like of shape (n_samples, n_features), optional
         The known measurement error of each cell. It widens the Gaussian candidates.
     input_noise : float, default=0.0
@@ -149,118 +160,147 @@ def compare(
     >>> result.recommendation, result.best_estimator.predict(X[:2]).shape
     ('erm', (2,))
     """
-    rng, name = as_generator(random_state), estimator if isinstance(estimator, str) else None
-    with isolated() as notes:
-        data = _planning.check_data(X, y, _planning.task_of(estimator, y, task, scoring), x_std)
-        _planning.check_noise(input_noise, data)
-        n_rows, layout = len(data.y), {"shape": shape, "n_channels": n_channels}
-        options = {"input_noise": input_noise, "quick": quick, **layout}
-        data = _planning.sparing_codes(
-            data, estimator, resolve_families(vicinities, data, **options)
-        )
-        # A ball's radius depends on how many columns are left to move.
-        families = resolve_families(vicinities, data, **options)
-        estimator = _planning.model_of(estimator, data, families, param_grid, quick)
-        score = resolve_scoring(scoring, data.task, data.y, positive)
-        check_probabilities(score, estimator)
-        splitter = _planning.splitter_of(data, independent, groups, times)
-        repeats = _repeats(n_rows, is_fast(estimator, data.n_classes), quick)
-        splits, splitter, description = outer_splits(cv, data.X, data.y, splitter, repeats, rng)
-        *seeds, last_seed = rng.integers(2**31, size=len(splits) + 1).tolist()
-        trains = [train for train, _ in splits]
-        searched = data
-        if not score.reads_rows:
-            searched = _planning.as_array(data, name or estimator, families, trains[0])
-        perturbed = _planning.check_families(families, searched)
-        recipe = _planning.plan_models(
+    rng = as_generator(random_state)
+    check_plain_model(estimator)
+    with one_thread_with_notes() as notes:
+        # Prepare.
+        setup = resolve_setup(
             estimator,
-            searched,
-            families,
+            X,
+            y,
+            task=task,
+            scoring=scoring,
+            vicinities=vicinities,
+            shape=shape,
+            n_channels=n_channels,
+            x_std=x_std,
+            input_noise=input_noise,
+            groups=groups,
+            times=times,
+            independent=independent,
+            quick=quick,
+        )
+        model = setup.make_model(has_own_grid=param_grid is not None)
+        scorer = resolve_scoring(scoring, setup.task, setup.y, positive)
+        scorer = scorer.with_input_noise(input_noise, setup.n_rows)
+        check_probabilities(scorer, model)
+
+        # Split.
+        splits, splitter, description = outer_splits(cv, setup, _n_repeats(setup, model), rng)
+        *split_seeds, model_seed = rng.integers(2**31, size=len(splits) + 1).tolist()
+        search_setup = as_array_if_possible(setup, scorer, splits[0].train)
+        perturbed = perturbed_columns(search_setup)
+        plan = make_plan(
+            search_setup,
             param_grid,
-            train=trains[0],
-            fewest_rows=min(map(splitter.fewest_training_rows, trains, seeds)),
-            keep_own=name is None,
-            n_draws=_planning.draws_wanted(n_rows, families, quick),
-            seed=last_seed,
-        )
-        n_copies = int(np.clip(_NOISY_ROWS // n_rows, 1, _MOST_NOISY_COPIES)) if input_noise else 1
-        plan = Plan(
-            searched,
-            replace(recipe, allows_stand_ins=not score.reads_rows),
-            _planning.behind_front(families, data, recipe),
-            score,
+            scorer,
             splitter,
-            Noise(input_noise, n_copies),
-            _planning.tuning_rows(quick),
+            splits,
+            split_seeds=split_seeds,
+            model_seed=model_seed,
+            n_draws=default_n_draws(setup),
         )
-        with tqdm(
-            total=len(splits) + 1, desc="Comparing", disable=not progress, leave=False
-        ) as bar:
-            outcomes = _run_splits(plan, splits, seeds, n_jobs, bar)
-            found = Assessment(plan, splits, outcomes)
-            choices = found.final_choices()
-            estimators = fit_on_all_rows(replace(plan, data=data), choices, last_seed)
-    notes += [note for outcome in outcomes for note in outcome.notes]
-    notes += cautions(plan, splits, by_default=vicinities is None)
-    constant_score, beats_it = found.against_a_constant()
-    caveats = [_wording.UNTUNED] * (len(recipe.models) == 1) + [_wording.NO_SIGNAL] * (not beats_it)
-    if beats_it and (edges := found.edges()):
-        caveats.append(_wording.edge_caveat(edges))
-    kind = type(final_model(estimator)[1]).__name__
+
+        n_steps = len(splits) + 1
+        with tqdm(total=n_steps, desc="Comparing", disable=not progress, leave=False) as bar:
+            # Tune and test.
+            results = _run_splits(plan, splits, split_seeds, n_jobs, bar)
+            assessment = Assessment(plan, splits, results)
+
+            # Refit, on the table as the user gave it.
+            choices = assessment.final_choices()
+            estimators = _refit(replace(plan, setup=setup), choices, model_seed)
+
+    for result in results:
+        notes += result.notes
+    notes += notes_on_data(plan, splits, default_vicinities=vicinities is None)
+    recommendation = assessment.recommendation()
     return Comparison(
-        recommendation=found.recommendation,
-        table=found.table,
-        best_estimator=estimators[found.recommendation],
-        curves=found.curves,
-        fold_scores=found.fold_scores,
-        scoring=score.name,
-        task=data.task,
+        recommendation=recommendation,
+        table=assessment.table,
+        best_estimator=estimators[recommendation],
+        curves=assessment.curves,
+        fold_scores=assessment.fold_scores,
+        scoring=scorer.name,
+        task=setup.task,
         splits=description,
         perturbed=perturbed,
         notes=tuple(dict.fromkeys(notes)),
         estimators=estimators,
-        settings={
-            method: recipe.settings[each.setting] or recipe.own_setting
-            for method, each in choices.items()
-        },
-        vicinities={
-            method: None if each.candidate is None else families[method][each.candidate]
-            for method, each in choices.items()
-        },
-        width_names={method: width_name(family) for method, family in families.items()},
-        model=kind if name is None else f"{name} ({kind})",
-        constant_score=constant_score,
-        class_counts=class_counts(plan),
-        positive=score.positive,
+        settings={method: plan.grid.parameters(each.setting) for method, each in choices.items()},
+        vicinities=_chosen_vicinities(setup, choices),
+        width_names={method: width_name(each) for method, each in setup.candidates.items()},
+        model=_model_name(setup, model),
+        constant_score=assessment.constant_score(),
+        class_counts=count_classes(setup.y) if setup.n_classes else {},
+        positive=scorer.positive,
         input_noise=input_noise,
-        n_rows=n_rows,
-        rows_to_settle=found.rows_to_settle(),
-        examples=_examples(plan, found.table, choices),
-        caveats=tuple(caveats),
+        n_rows=setup.n_rows,
+        rows_to_settle=assessment.rows_to_settle(),
+        examples=_examples(plan, assessment.table, choices),
+        caveats=assessment.caveats(),
     )
 
 
-def _repeats(n_rows: int, is_fast: bool, quick: bool) -> int:
-    limit = _MAX_ROWS_TO_REPEAT_QUICKLY if quick and not is_fast else _MAX_ROWS_TO_REPEAT
-    return 1 if n_rows > limit else 3 if is_fast and not quick else 2
+def _n_repeats(setup: Setup, model: BaseEstimator) -> int:
+    """Return how many rounds of the default folds are worth their time."""
+    is_fast = fits_fast(model, setup.n_classes)
+    max_rows = _MAX_ROWS_TO_REPEAT_QUICKLY if setup.quick and not is_fast else _MAX_ROWS_TO_REPEAT
+    if setup.n_rows > max_rows:
+        return 1
+    return 3 if is_fast and not setup.quick else 2
 
 
 def _run_splits(
-    plan: Plan, splits: list[Split], seeds: list[int], n_jobs: int | None, bar: Any
-) -> list[Outcome]:
-    jobs = (delayed(run_split)(plan, *each) for each in zip(splits, seeds, strict=True))
-    outcomes = []
-    for outcome in Parallel(n_jobs, return_as="generator")(jobs):
-        outcomes.append(outcome)
+    plan: Plan, splits: list[Split], seeds: list[int], n_jobs: int | None, bar: tqdm
+) -> list[SplitResult]:
+    jobs = (
+        delayed(tune_and_test)(plan, split, seed) for split, seed in zip(splits, seeds, strict=True)
+    )
+    results = []
+    for result in Parallel(n_jobs, return_as="generator")(jobs):
+        results.append(result)
         bar.update()
-    return outcomes
+    return results
 
 
-def _examples(plan: Plan, table: pd.DataFrame, choices: Any) -> tuple[Any, Any, Any] | None:
+def _refit(plan: Plan, choices: dict[str, Choice], seed: int) -> dict[str, BaseEstimator]:
+    """Fit each method's model on all rows. One at zero width shares ERM's model."""
+    rows = np.arange(plan.setup.n_rows)
+    fold = Fold(plan.setup, plan.grid.preprocessing, Split(train=rows, test=rows[:0]), seed)
+    erm = fold.with_preprocessing(fold.fit(plan.grid, choices["erm"].setting, None))
+    models = {}
+    for method, (setting, candidate) in choices.items():
+        if candidate is None:
+            models[method] = erm
+        else:
+            model = fold.fit(plan.grid, setting, plan.candidates[method][candidate])
+            models[method] = fold.with_preprocessing(model)
+    return models
+
+
+def _chosen_vicinities(setup: Setup, choices: dict[str, Choice]) -> dict[str, Vicinity | None]:
+    return {
+        method: None if choice.candidate is None else setup.candidates[method][choice.candidate]
+        for method, choice in choices.items()
+    }
+
+
+def _model_name(setup: Setup, model: BaseEstimator) -> str:
+    class_name = type(final_model(model)[1]).__name__
+    return f"{setup.estimator} ({class_name})" if setup.has_named_model else class_name
+
+
+def _examples(
+    plan: Plan, table: pd.DataFrame, choices: dict[str, Choice]
+) -> tuple[Vicinity, Matrix, Targets] | None:
     """Return the best image or series vicinity, if there is one, and a few rows to show it on."""
-    for name in table[1:].sort_values("score", ascending=False, kind="stable")["method"]:
-        if (vicinity := plan.families[name][choices[name].candidate or 0]).needs_layout:
-            firsts = np.sort(np.unique(plan.data.y, return_index=True)[1])
-            rows = firsts[:_EXAMPLE_ROWS]
-            return vicinity, take_rows(plan.data.X, rows), plan.data.y[rows]
+    X, y = plan.setup.X, plan.setup.y
+    best_first = table[1:].sort_values("score", ascending=False, kind="stable")
+    for method in best_first["method"]:
+        vicinity = plan.candidates[method][choices[method].candidate or 0]
+        if vicinity.needs_layout:
+            _, first_of_each_class = np.unique(y, return_index=True)
+            rows = np.sort(first_of_each_class)[:_EXAMPLE_ROWS]
+            return vicinity, take_rows(X, rows), y[rows]
     return None

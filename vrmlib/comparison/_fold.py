@@ -1,236 +1,256 @@
-"""One split of the rows, on which candidates are fitted and scored."""
+"""One split of the rows, on which models are fitted and scored."""
 
 import math
 import warnings
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from collections.abc import Callable, Hashable
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from scipy import sparse
-from sklearn.base import clone
+from sklearn.base import BaseEstimator, clone
 from sklearn.pipeline import Pipeline
 
-from vrmlib._checks import FloatArray, IntArray
-from vrmlib._input.counts import counts_labels
+from vrmlib._checks import FloatArray, IntArray, Targets
 from vrmlib._input.labels import accepting_labels
-from vrmlib._input.tables import row_width, take_rows
-from vrmlib._input.ties import grows_trees, without_small_moves
-from vrmlib.comparison._columns import Columns
-from vrmlib.comparison._recipe import Recipe, is_plain_logistic, needs_no_draws
-from vrmlib.comparison._scoring import Scorer, Scoring
-from vrmlib.comparison._stand_ins import Points, has_stand_in
-from vrmlib.vicinities import Gaussian, Vicinity
+from vrmlib._input.learners import counts_rows, grows_trees, undo_small_moves
+from vrmlib._input.tables import Matrix, row_width, take_rows
+from vrmlib._setup.resolve import Setup
+from vrmlib.comparison._fast_solvers import FastSolver, has_fast_solver
+from vrmlib.comparison._inference import Score
+from vrmlib.comparison._linear_models import is_plain_logistic, needs_no_draws
+from vrmlib.comparison._model_grid import ModelGrid, Steps
+from vrmlib.comparison._scoring import Scoring
+from vrmlib.comparison._splits import Split, Splitter
+from vrmlib.vicinities import Gaussian, Vicinity, get_moments, has_partners, sample_for_training
 
-# A fold whose draws, or their distances, have more values than this keeps two vicinities' only.
-_VALUES_TO_KEEP = 1_000_000
+T = TypeVar("T")
+
+# A fold whose draws, or their distances, have more values than this caches two vicinities' only.
+_MAX_CACHED_VALUES = 1_000_000
+_JACKKNIFE_BLOCKS = 6
 _ETA_ROWS = 1000
 _ETA_DRAWS = 4
 
 
-@dataclass(frozen=True, eq=False)
-class Data:
-    """The checked rows. ``n_classes`` is 0 in regression."""
+class HeldOutRows(NamedTuple):
+    """The test rows with any input noise, before and after the preprocessing."""
 
-    X: Any
-    y: Any
-    columns: Columns
-    n_classes: int
-    x_std: FloatArray | None = None
-
-    @property
-    def task(self) -> str:
-        return "classification" if self.n_classes else "regression"
-
-
-class Noise(NamedTuple):
-    """Gaussian noise for the test rows, each of which is scored on ``n_copies`` noisy copies."""
-
-    sigma: float = 0.0
-    n_copies: int = 1
-
-
-class Measured(NamedTuple):
-    """A score, with each part's share of the test rows and its effect on that score."""
-
-    value: float
-    shares: FloatArray
-    effects: FloatArray
+    X_raw: Matrix
+    X: Matrix
+    y: Targets
 
 
 class Fold:
-    """Training and test rows behind a front fitted on the former.
+    """Training and test rows, with the preprocessing fitted on the former.
 
     All models, settings and scores share the rows, the draws and the noise on the test rows.
-    The scores of a fold that ``only_tunes`` are never shown, so it may use a solver of our own.
+    The scores of an inner fold are never shown, so it may use a logistic solver of our own.
     """
 
     def __init__(
-        self,
-        data: Data,
-        front: list[tuple[str, Any]],
-        train: IntArray,
-        test: IntArray,
-        seed: int,
-        *,
-        only_tunes: bool = False,
+        self, setup: Setup, preprocessing: Steps, split: Split, seed: int, *, is_inner: bool = False
     ) -> None:
-        self.data, self.train, self.test, self.seed = data, train, test, seed
-        self.only_tunes = only_tunes
-        self.y_train, self.y_test = data.y[train], data.y[test]
-        self.X_train = take_rows(data.X, train)
-        self.lacks_a_class = len(set(self.y_test)) < data.n_classes
-        self.x_std = None if data.x_std is None else data.x_std[train]
-        self.front = [(name, clone(step)) for name, step in front]
-        for name, step in self.front:
+        self.setup, self.seed, self.is_inner = setup, seed, is_inner
+        self.train, self.test = split
+        self.y_train, self.y_test = setup.y[self.train], setup.y[self.test]
+        self.preprocessing = [(name, clone(step)) for name, step in preprocessing]
+        self.X_train = take_rows(setup.X, self.train)
+        for _, step in self.preprocessing:
             self.X_train = step.fit_transform(self.X_train)
-            if self.x_std is not None and name == "scale":
-                self.x_std = self.x_std / step.scale_
-            elif self.x_std is not None:
-                encoded = self.X_train.shape[1] - len(data.columns.numeric)
-                self.x_std = np.pad(self.x_std[:, data.columns.numeric], [(0, 0), (0, encoded)])
-        self._test_rows: dict[Noise, tuple[Any, Any, Any]] = {}
-        self._kept: dict[Vicinity | None, dict[Any, Any]] = {}
+        self.x_std = None if setup.x_std is None else self._preprocess_errors(setup.x_std)
+        self._held_out: dict[tuple[float, int], HeldOutRows] = {}
+        self._cache: dict[Vicinity | None, dict[Hashable, Any]] = {}
 
-    def test_rows(self, noise: Noise) -> tuple[Any, Any, Any]:
-        """Return the test rows with their noise, raw and behind the front, and their targets."""
-        if noise not in self._test_rows:
-            raw = take_rows(self.data.X, self.test)
-            if noise.sigma:
-                blur = Gaussian(noise.sigma, columns=self.data.columns.continuous)
-                blur.fit(take_rows(self.data.X, self.train))
-                raw = blur.sample(raw, n_draws=noise.n_copies, random_state=self.seed + 1).X
-            rows = raw
-            for _, step in self.front:
-                rows = step.transform(rows)
-            self._test_rows[noise] = raw, rows, np.repeat(self.y_test, noise.n_copies)
-        return self._test_rows[noise]
+    def fit(self, grid: ModelGrid, setting: int, vicinity: Vicinity | None) -> BaseEstimator:
+        """Return the model that a user would get, fitted on the preprocessed rows."""
+        model = accepting_labels(grid.build(setting, vicinity, self.seed), self.y_train)
+        if vicinity is not None and vicinity.is_gaussian:
+            return model.fit(self.X_train, self.y_train, x_std=self.x_std)
+        return model.fit(self.X_train, self.y_train)
 
-    def fit(self, recipe: Recipe, setting: int, vicinity: Vicinity | None) -> Any:
-        """Return the library's own model, fitted behind the front."""
-        model = accepting_labels(recipe.build(setting, vicinity, self.seed), self.y_train)
-        errors = {"x_std": self.x_std} if vicinity is not None and vicinity.is_gaussian else {}
-        return model.fit(self.X_train, self.y_train, **errors)
-
-    def model(self, recipe: Recipe, setting: int, vicinity: Vicinity | None) -> Any:
-        """Return `fit`'s model or a stand-in for it, made once."""
-        n_points = len(self.train) * recipe.n_draws
-        if n_points * max(n_points, row_width(self.X_train)) > _VALUES_TO_KEEP:
-            own = self._kept.pop(vicinity, {})
-            self._kept = dict([*self._kept.items()][-1:]) | {vicinity: own}
-            return self._fastest(recipe, setting, vicinity)
-        return self._once(
-            vicinity, (recipe, setting), lambda: self._fastest(recipe, setting, vicinity)
+    def fit_to_score(
+        self, grid: ModelGrid, setting: int, vicinity: Vicinity | None
+    ) -> BaseEstimator:
+        """Return a model that predicts as that of `fit` does, by the fastest means."""
+        n_points = len(self.train) * grid.n_draws
+        if n_points * max(n_points, row_width(self.X_train)) > _MAX_CACHED_VALUES:
+            self._trim_cache(vicinity)
+            return self._fit_fast(grid, setting, vicinity)
+        return self._cached(
+            vicinity, (grid, setting), lambda: self._fit_fast(grid, setting, vicinity)
         )
 
-    def with_front(self, model: Any) -> Any:
+    def with_preprocessing(self, model: BaseEstimator) -> BaseEstimator:
         """Return the fitted model as one that takes raw rows."""
-        return Pipeline([*self.front, ("model", model)]) if self.front else model
+        if not self.preprocessing:
+            return model
+        return Pipeline([*self.preprocessing, ("model", model)])
 
-    def score(self, model: Any, scoring: Scoring, noise: Noise) -> float:
+    def score(self, model: BaseEstimator, scoring: Scoring) -> float:
         """Return the score on the test rows, or NaN where a missing class leaves it undefined."""
-        return float(np.mean(self._scores(model, scoring, noise)))
+        return float(np.mean(self._call_scorer(model, scoring)))
 
-    def measure(
-        self, model: Any, scoring: Scoring, noise: Noise, parts: IntArray, few_parts: IntArray
-    ) -> Measured:
-        """Return the score and each part's effect: by the jackknife, unless rows have scores."""
-        scores = self._scores(model, scoring, noise)
-        parts = np.repeat(parts if np.ndim(scores) else few_parts, noise.n_copies)
-        value, shares = float(np.mean(scores)), np.bincount(parts) / len(parts)
-        if np.ndim(scores):
-            return Measured(value, shares, np.bincount(parts, scores - value) / len(parts))
+    def score_by_block(self, model: BaseEstimator, scoring: Scoring, splitter: Splitter) -> Score:
+        """Return the score, with the effect on it of each independent block of test rows."""
+        scores = self._call_scorer(model, scoring)
+        value = float(np.mean(scores))
+        is_per_row = np.ndim(scores) > 0
+        blocks = splitter.blocks(self.test, at_most=None if is_per_row else _JACKKNIFE_BLOCKS)
+        blocks = np.repeat(blocks, scoring.n_noisy_copies)
+        shares = np.bincount(blocks) / len(blocks)
+        if is_per_row:
+            return Score(value, shares, np.bincount(blocks, scores - value) / len(blocks))
+
+        # The jackknife: score again without each block.
         without = np.full(len(shares), value)
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # These subsets are ours, and so are their faults.
-            for part in np.flatnonzero(shares < 1) if math.isfinite(value) else ():
-                without[part] = self._scores(model, scoring, noise, np.flatnonzero(parts != part))
-        return Measured(value, shares, (1 - shares) * (value - without))
+        if math.isfinite(value):
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")  # The user did not ask for these subsets.
+                for block in np.flatnonzero(shares < 1):
+                    others = np.flatnonzero(blocks != block)
+                    without[block] = self._call_scorer(model, scoring, others)
+        return Score(value, shares, (1 - shares) * (value - without))
 
-    def _scores(self, model: Any, scoring: Scoring, noise: Noise, some: Any = None) -> Any:
-        raw, rows, y = self.test_rows(noise)
-        if scoring.reads_rows:
-            model, rows = self.with_front(model), raw
-        if some is not None:
-            rows, y = take_rows(rows, some), y[some]
+    def eta(self, model: BaseEstimator, vicinity: Vicinity, scoring: Scoring) -> float:
+        """Return the held-out risk less the held-out vicinal risk.
+
+        The loss is minus each row's score. The result is NaN if the scorer gives rows none.
+        """
+        held_out = self._held_out_rows(scoring)
+        some = slice(None, None, math.ceil(len(held_out.y) / _ETA_ROWS))
+        X, y = take_rows(held_out.X, some), held_out.y[some]
+        draws = self._cached(
+            vicinity,
+            ("test draws", scoring.input_noise, scoring.n_noisy_copies),
+            lambda: self._fitted(vicinity).sample(X, y, _ETA_DRAWS, self.seed),
+        )
+        on_draws = scoring.scorer(model, draws.X, draws.y)
+        if np.ndim(on_draws) == 0:
+            return math.nan
+        on_rows = scoring.scorer(model, X, y)
+        return float(np.average(on_draws, weights=draws.weight) - np.mean(on_rows))
+
+    def _preprocess_errors(self, x_std: FloatArray) -> FloatArray:
+        """Return the training rows' measurement errors, in the columns and units of `X_train`."""
+        steps = dict(self.preprocessing)
+        x_std = x_std[self.train]
+        if "prepare" in steps:
+            numeric = self.setup.columns.numeric
+            n_encoded = self.X_train.shape[1] - len(numeric)
+            x_std = np.pad(x_std[:, numeric], [(0, 0), (0, n_encoded)])
+        if "scale" in steps:
+            x_std = x_std / steps["scale"].scale_
+        return x_std
+
+    def _held_out_rows(self, scoring: Scoring) -> HeldOutRows:
+        sigma, n_copies = scoring.input_noise, scoring.n_noisy_copies
+        if (sigma, n_copies) not in self._held_out:
+            X_raw = take_rows(self.setup.X, self.test)
+            if sigma:
+                noise = Gaussian(sigma, columns=self.setup.columns.continuous)
+                noise.fit(take_rows(self.setup.X, self.train))
+                X_raw = noise.sample(X_raw, n_draws=n_copies, random_state=self.seed + 1).X
+            X = X_raw
+            for _, step in self.preprocessing:
+                X = step.transform(X)
+            y = np.repeat(self.y_test, n_copies)
+            self._held_out[sigma, n_copies] = HeldOutRows(X_raw, X, y)
+        return self._held_out[sigma, n_copies]
+
+    def _call_scorer(
+        self, model: BaseEstimator, scoring: Scoring, subset: IntArray | None = None
+    ) -> Any:
+        X_raw, X, y = self._held_out_rows(scoring)
+        if scoring.is_custom:
+            model, X = self.with_preprocessing(model), X_raw
+        if subset is not None:
+            X, y = take_rows(X, subset), y[subset]
         try:
-            return scoring.scorer(model, rows, y)
+            return scoring.scorer(model, X, y)
         except ValueError:
-            if len(set(y)) < self.data.n_classes:
+            if len(set(y)) < self.setup.n_classes:
                 return math.nan
             raise
 
-    def eta(self, model: Any, vicinity: Vicinity, by_row: Scorer, noise: Noise) -> float:
-        """Return the held-out risk less the held-out vicinal risk, for minus the rows' scores."""
-        _, rows, y = self.test_rows(noise)
-        some = slice(None, None, -(-len(y) // _ETA_ROWS))
-        rows, y = take_rows(rows, some), y[some]
-        draws = self._once(
-            vicinity, noise, lambda: self._fitted(vicinity).sample(rows, y, _ETA_DRAWS, self.seed)
-        )
-        smoothed = by_row(model, draws.X, draws.y)
-        smoothed = np.average(smoothed, weights=draws.weight) if np.ndim(smoothed) else math.nan
-        return float(smoothed - np.mean(by_row(model, rows, y)))
+    def _fit_fast(self, grid: ModelGrid, setting: int, vicinity: Vicinity | None) -> BaseEstimator:
+        if vicinity is not None and vicinity.is_gaussian and self.x_std is not None:
+            return self.fit(grid, setting, vicinity)
 
-    def _once(self, vicinity: Vicinity | None, key: Any, make: Callable[[], Any]) -> Any:
-        kept = self._kept.setdefault(vicinity, {})
-        if key not in kept:
-            kept[key] = make()
-        return kept[key]
+        if vicinity is None or vicinity.is_dirac:
+            model = grid.models[setting]
+            if self._has_fast_solver(grid, model, n_draws=1):
+                return self._cached(None, "solver", self._solver_on_rows).fit(model)
+            return self.fit(grid, setting, vicinity)
 
-    def _fitted(self, vicinity: Vicinity) -> Vicinity:
-        rows = self.X_train, self.y_train
-        return self._once(vicinity, "fit", lambda: clone(vicinity).fit(*rows, task=self.data.task))
+        model = grid.models_for_draws[setting]
+        if not self._has_fast_solver(grid, model, grid.n_draws):
+            return self.fit(grid, setting, vicinity)
+        if not (is_plain_logistic(model) and needs_no_draws(vicinity)):
+            return self._solver_on_draws(vicinity, model, grid.n_draws).fit(model)
+        sigma = self._cached(vicinity, "sigma", lambda: self._isotropic_sigma(vicinity))
+        if sigma > 0:
+            return self._solver_on_rows().fit_logistic_under_noise(model, sigma)
+        return self.fit(grid, setting, vicinity)
 
-    def _fastest(self, recipe: Recipe, setting: int, vicinity: Vicinity | None) -> Any:
-        draws = None if vicinity is None or vicinity.is_dirac else vicinity
-        model = recipe.models[setting] if draws is None else recipe.on_draws[setting]
-        n_draws = 1 if draws is None else recipe.n_draws
-        if (
-            not (recipe.allows_stand_ins and recipe.well_scaled)
-            or (is_plain_logistic(model) and not self.only_tunes)
-            or sparse.issparse(self.X_train)
-            or self.X_train.ndim != 2
-            or (vicinity is not None and vicinity.is_gaussian and self.x_std is not None)
-            or not has_stand_in(
-                model, len(self.train) * n_draws, self.X_train.shape[1], len(self.test)
+    def _has_fast_solver(self, grid: ModelGrid, model: BaseEstimator, n_draws: int) -> bool:
+        if not (grid.use_fast_solvers and grid.is_well_scaled):
+            return False
+        if sparse.issparse(self.X_train) or self.X_train.ndim != 2:
+            return False
+        if is_plain_logistic(model) and not self.is_inner:
+            return False
+        n_points = len(self.train) * n_draws
+        return has_fast_solver(model, n_points, self.X_train.shape[1], len(self.test))
+
+    def _solver_on_rows(self) -> FastSolver:
+        return FastSolver(self.X_train, self.y_train, weight=np.ones(len(self.train)))
+
+    def _solver_on_draws(
+        self, vicinity: Vicinity, model: BaseEstimator, n_draws: int
+    ) -> FastSolver:
+        """Return a solver on the very draws that a wrapper would give this model."""
+        # A model that counts rows gets one parent's label for a mixture.
+        soft_labels = not (has_partners(vicinity) and counts_rows(model))
+        is_tree = grows_trees(model)
+
+        def make_solver() -> FastSolver:
+            fitted = self._fitted(vicinity)
+            draws = sample_for_training(
+                fitted, self.X_train, self.y_train, n_draws, self.seed, soft_labels=soft_labels
             )
-        ):
-            return self.fit(recipe, setting, vicinity)
-        if draws is not None and is_plain_logistic(model) and needs_no_draws(draws):
-            if sigma := self._once(draws, "sigma", lambda: self._even_noise(draws)):
-                return self._points(None, 1).fit_blurred(model, sigma)
-            return self.fit(recipe, setting, vicinity)
-        # As in the wrapper, a model that counts rows gets one parent's label for a mixture.
-        soft = draws is None or not (draws._has_partners and counts_labels(model))
-        form = soft, draws is not None and grows_trees(model)
-        points = self._once(draws, ("points", *form), lambda: self._points(draws, n_draws, *form))
-        return points.fit(model)
+            X = undo_small_moves(draws.X, self.X_train, draws.origin) if is_tree else draws.X
+            return FastSolver(X, draws.y, draws.weight)
 
-    def _even_noise(self, vicinity: Vicinity) -> float:
+        return self._cached(vicinity, ("solver", soft_labels, is_tree), make_solver)
+
+    def _isotropic_sigma(self, vicinity: Vicinity) -> float:
         """On wide rows, return the size of a Gaussian noise that is equal in all columns; or 0."""
         if not vicinity.is_gaussian or self.X_train.shape[1] <= len(self.train):
             return 0.0
-        spread = self._fitted(vicinity)._moments(self.X_train, self.y_train)
+        spread = get_moments(self._fitted(vicinity), self.X_train, self.y_train)
         if spread is None or not spread.is_shared or spread.shapes.ndim != 2:
             return 0.0
-        variances = spread.shapes[0, np.ptp(np.asarray(self.X_train), axis=0) > 0]
-        is_even = variances.size and np.allclose(variances, variances[0], atol=0)
-        return math.sqrt(variances[0]) if is_even else 0.0
+        varies = np.ptp(np.asarray(self.X_train), axis=0) > 0
+        variances = spread.shapes[0, varies]
+        if variances.size and np.allclose(variances, variances[0], atol=0):
+            return math.sqrt(variances[0])
+        return 0.0
 
-    def _points(
-        self,
-        vicinity: Vicinity | None,
-        n_draws: int,
-        soft_labels: bool = True,
-        for_tree: bool = False,
-    ) -> Points:
-        if vicinity is None:
-            return Points(self.X_train, self.y_train, np.ones(len(self.train)))
-        draws = (
-            self._fitted(vicinity)
-            ._for_training()
-            .sample(self.X_train, self.y_train, n_draws, self.seed, soft_labels=soft_labels)
-        )
-        points = without_small_moves(draws.X, self.X_train, draws.origin) if for_tree else draws.X
-        return Points(points, draws.y, draws.weight)
+    def _fitted(self, vicinity: Vicinity) -> Vicinity:
+        def fit() -> Vicinity:
+            return clone(vicinity).fit(self.X_train, self.y_train, task=self.setup.task)
+
+        return self._cached(vicinity, "fitted", fit)
+
+    def _cached(self, vicinity: Vicinity | None, key: Hashable, make: Callable[[], T]) -> T:
+        entries = self._cache.setdefault(vicinity, {})
+        if key not in entries:
+            entries[key] = make()
+        return entries[key]
+
+    def _trim_cache(self, vicinity: Vicinity | None) -> None:
+        """Keep the entries of this vicinity, and of the one that was used before it."""
+        own_entries = self._cache.pop(vicinity, {})
+        for older in list(self._cache)[:-1]:
+            del self._cache[older]
+        self._cache[vicinity] = own_entries

@@ -2,84 +2,103 @@
 
 import math
 from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy import stats
 
 from vrmlib._checks import FloatArray
-from vrmlib.comparison._fold import Measured
 from vrmlib.comparison._splits import Split
 
-FALSE_RECOMMENDATIONS = 0.05
-POWER = 0.8
+_SIGNIFICANCE = 0.05
+_POWER = 0.8
+# A gain below this share of the score is rounding error.
 _ROUNDING = 1e-9
+
+
+class Score(NamedTuple):
+    """A model's score on one test fold, taken apart by independent blocks of rows.
+
+    ``shares`` has each block's share of the rows, and ``effects`` how far it moves the score.
+    """
+
+    value: float
+    shares: FloatArray
+    effects: FloatArray
 
 
 @dataclass(frozen=True)
 class PairedTest:
     """A one-sided t test of the mean gain, with Bonferroni's correction over the vicinities.
 
-    The variance comes from the independent parts of the test folds: rows, groups or stretches of
+    The variance comes from the independent blocks of the test folds: rows, groups or stretches of
     time. Repeats of the folds count as one round, since they reuse the rows. If a score cannot be
     taken apart, Nadeau and Bengio's variance of the fold means is used.
 
     Attributes
     ----------
     baseline : ERM's score on each split.
-    rounds : How often a row is tested.
-    fold_factor : Nadeau and Bengio's factor, or None where the parts serve.
-    step : What one more row, on which two methods differ, would add to the gain.
+    n_rounds : How often a row is tested.
+    fold_factor : Nadeau and Bengio's factor, or None where the blocks serve.
+    row_effect : What one more row, on which two methods differ, would add to the gain.
     counts_errors : Whether every error has about that cost, as in accuracy and unlike in R2.
     """
 
-    baseline: list[Measured]
-    rounds: float
+    baseline: list[Score]
+    n_rounds: float
     fold_factor: float | None
     n_vicinities: int
-    step: float
+    row_effect: float
     counts_errors: bool
 
     @classmethod
-    def of(
+    def from_splits(
         cls,
         splits: list[Split],
-        baseline: list[Measured],
+        baseline: list[Score],
         n_vicinities: int,
         *,
-        by_parts: bool,
-        step: float,
-    ) -> "PairedTest":
-        """A ``step`` of 0 says that errors have no fixed cost. A usual row's effect stands in."""
-        n_train, n_test = (sum(map(len, side)) for side in zip(*splits, strict=True))
-        times = np.unique(np.concatenate([test for _, test in splits]), return_counts=True)[1]
-        factor = None if by_parts else 1 / len(splits) + n_test / n_train
-        rounds = float(times @ times / n_test)
-        test = cls(baseline, rounds, factor, n_vicinities, step, counts_errors=step > 0)
-        if step:
+        by_blocks: bool,
+        error_cost: float,
+    ) -> Self:
+        """Return the test. An ``error_cost`` of 0 says that errors have no fixed cost."""
+        n_train = sum(len(split.train) for split in splits)
+        tested = np.concatenate([split.test for split in splits])
+        _, times_tested = np.unique(tested, return_counts=True)
+        test = cls(
+            baseline,
+            n_rounds=float(times_tested @ times_tested / len(tested)),
+            fold_factor=None if by_blocks else 1 / len(splits) + len(tested) / n_train,
+            n_vicinities=n_vicinities,
+            row_effect=error_cost,
+            counts_errors=error_cost > 0,
+        )
+        if test.counts_errors:
             return test
-        zeros = [Measured(0.0, each.shares, 0 * each.shares) for each in baseline]
-        return replace(test, step=test.gain(baseline, zeros)[1] / math.sqrt(len(times)))
+        # Take a typical row's effect on ERM's own score.
+        zeros = [Score(0.0, score.shares, np.zeros_like(score.shares)) for score in baseline]
+        _, erm_stderr = test.gain(baseline, over=zeros)
+        return replace(test, row_effect=erm_stderr / math.sqrt(len(times_tested)))
 
     @property
-    def degrees(self) -> float:
-        """The degrees of freedom. Parts of unequal size count for less than their number."""
+    def degrees_of_freedom(self) -> float:
+        """Blocks of unequal size count for less than their number."""
         if self.fold_factor is not None:
             return len(self.baseline) - 1
-        shares = np.concatenate([each.shares for each in self.baseline]) / len(self.baseline)
-        return max(1.0, 1 / float(shares @ shares) / self.rounds - 1)
+        shares = np.concatenate([score.shares for score in self.baseline]) / len(self.baseline)
+        return max(1.0, 1 / float(shares @ shares) / self.n_rounds - 1)
 
     @property
-    def critical(self) -> float:
-        return float(stats.t.isf(FALSE_RECOMMENDATIONS / self.n_vicinities, self.degrees))
+    def critical_value(self) -> float:
+        """How many standard errors an observed gain must be, to be significant."""
+        return float(stats.t.isf(_SIGNIFICANCE / self.n_vicinities, self.degrees_of_freedom))
 
     @property
-    def multiple(self) -> float:
-        """How many standard errors a gain must be, to be found with probability POWER."""
-        return self.critical + float(stats.t.ppf(POWER, self.degrees))
+    def stderrs_to_detect(self) -> float:
+        """How many standard errors a true gain must be, to be found with the usual power."""
+        return self.critical_value + float(stats.t.ppf(_POWER, self.degrees_of_freedom))
 
-    def gain(
-        self, scores: list[Measured], over: list[Measured] | None = None
-    ) -> tuple[float, float]:
+    def gain(self, scores: list[Score], over: list[Score] | None = None) -> tuple[float, float]:
         """Return the mean gain over ERM, or over another method, and its standard error."""
         pairs = list(zip(scores, over or self.baseline, strict=True))
         gains = np.array([one.value - other.value for one, other in pairs])
@@ -87,33 +106,33 @@ class PairedTest:
         if self.fold_factor is not None:
             variance = gains.var(ddof=1) * self.fold_factor
         else:
-            deviations: FloatArray = np.concatenate(
-                [
-                    one.effects - other.effects + one.shares * (gain - mean)
-                    for (one, other), gain in zip(pairs, gains, strict=True)
-                ]
-            )
-            variance = self.rounds * np.sum(np.square(deviations / len(pairs)))
-            variance *= (1 + 1 / self.degrees) * self._allowance
-        is_rounding = abs(mean) < _ROUNDING * abs(np.mean([other.value for _, other in pairs]))
+            deviations = [
+                one.effects - other.effects + one.shares * (gain - mean)
+                for (one, other), gain in zip(pairs, gains, strict=True)
+            ]
+            variance = self.n_rounds * np.sum(np.square(np.concatenate(deviations) / len(pairs)))
+            variance *= (1 + 1 / self.degrees_of_freedom) * self._dependence_factor
+        if abs(mean) < _ROUNDING * abs(np.mean([other.value for _, other in pairs])):
+            mean = 0.0
         # One more row on which the methods differ keeps a handful of such rows from deciding.
-        return 0.0 if is_rounding else mean, math.hypot(math.sqrt(variance), self.step)
+        return mean, math.hypot(math.sqrt(variance), self.row_effect)
 
     def upper_margin(self, stderr: float) -> float:
         """Return how far above the estimate the true gain may lie."""
         # Methods that agree on all of n rows may still differ on about 3 in n.
-        unseen = -math.log(FALSE_RECOMMENDATIONS / self.n_vicinities) * self.step
-        return max(self.critical * stderr, unseen)
+        unseen = -math.log(_SIGNIFICANCE / self.n_vicinities) * self.row_effect
+        return max(self.critical_value * stderr, unseen)
 
-    def detectable(self, stderr: float) -> float:
-        """Return the gain whose lower limit would be above zero with probability POWER."""
+    def detectable_gain(self, stderr: float) -> float:
+        """Return the gain whose lower limit would be above zero with the usual power."""
+        gain = self.stderrs_to_detect * stderr
         if not self.counts_errors:
-            return self.multiple * stderr
+            return gain
         # To gain g in accuracy a model must differ on a share g of the rows, which is itself noise.
-        return max(self.multiple * stderr, self.multiple**2 * self._allowance * self.step)
+        return max(gain, self.stderrs_to_detect**2 * self._dependence_factor * self.row_effect)
 
     @property
-    def _allowance(self) -> float:
-        # A row trains the models that score the others, so the parts are not quite independent.
+    def _dependence_factor(self) -> float:
+        # A row trains the models that score the others, so the blocks are not quite independent.
         # Counting two rounds as one allows for that. A single round has no such margin.
-        return max(1.0, 0.5 + 1 / self.rounds)
+        return max(1.0, 0.5 + 1 / self.n_rounds)

@@ -1,15 +1,27 @@
-"""What `compare` returns."""
+"""What `compare` returns, and the sentences in which it gives its answer."""
 
 import html
 import math
+from collections.abc import Hashable, Iterator
 from dataclasses import MISSING, dataclass, field, fields
 from typing import Any
 
 import pandas as pd
+from sklearn.base import BaseEstimator
 
+from vrmlib._checks import Targets
+from vrmlib._input.tables import Matrix
 from vrmlib._results import Result
-from vrmlib.comparison import _wording
+from vrmlib.comparison._default_grids import Setting, parameter_name
 from vrmlib.comparison._scoring import perfect_score
+from vrmlib.vicinities import Vicinity
+
+UNTUNED = "ERM is untuned, so a gain may be plain regularisation: give param_grid more settings."
+NO_SIGNAL = "No method clearly beats a constant prediction."
+
+_MAX_CLASSES_LISTED = 12
+# An estimate of the rows needed rests on the gain, and means little past this multiple of the rows.
+_MAX_GROWTH = 100
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -81,26 +93,26 @@ class Comparison(Result):
 
     recommendation: str
     table: pd.DataFrame
-    best_estimator: Any = field(repr=False)
+    best_estimator: BaseEstimator = field(repr=False)
     curves: pd.DataFrame = field(repr=False)
     fold_scores: pd.DataFrame = field(repr=False)
     scoring: str
     task: str = field(repr=False)
     splits: str = field(repr=False)
-    perturbed: tuple[Any, ...] = field(repr=False)
+    perturbed: tuple[object, ...] = field(repr=False)
     notes: tuple[str, ...] = field(repr=False)
-    estimators: dict[str, Any] = field(default_factory=dict, repr=False)
-    settings: dict[str, dict[str, Any]] = field(default_factory=dict, repr=False)
-    vicinities: dict[str, Any] = field(default_factory=dict, repr=False)
+    estimators: dict[str, BaseEstimator] = field(default_factory=dict, repr=False)
+    settings: dict[str, Setting] = field(default_factory=dict, repr=False)
+    vicinities: dict[str, Vicinity | None] = field(default_factory=dict, repr=False)
     width_names: dict[str, str] = field(default_factory=dict, repr=False)
     model: str = field(default="", repr=False)
     constant_score: float = field(default=math.nan, repr=False)
-    class_counts: dict[Any, int] = field(default_factory=dict, repr=False)
-    positive: Any = field(default=None, repr=False)
+    class_counts: dict[Hashable, int] = field(default_factory=dict, repr=False)
+    positive: Hashable = field(default=None, repr=False)
     input_noise: float = field(default=0.0, repr=False)
     n_rows: int = field(default=0, repr=False)
     rows_to_settle: float = field(default=math.nan, repr=False)
-    examples: tuple[Any, Any, Any] | None = field(default=None, repr=False)
+    examples: tuple[Vicinity, Matrix, Targets] | None = field(default=None, repr=False)
     caveats: tuple[str, ...] = field(default=(), repr=False)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -127,12 +139,12 @@ class Comparison(Result):
     @property
     def summary(self) -> str:
         """The recommendation, what an undecided result still shows, and any caveats."""
-        return " ".join([*_wording.verdict(self), *self.caveats])
+        return " ".join([*_verdict(self), *self.caveats])
 
     @property
     def details(self) -> tuple[str, ...]:
         """Sentences on the model, its tuned settings, and how hard the task is."""
-        return tuple(_wording.details(self))
+        return tuple(_details(self))
 
     def __str__(self) -> str:
         table = self.table.to_string(index=False, na_rep="", float_format="{:.3g}".format)
@@ -144,3 +156,124 @@ class Comparison(Result):
         texts = (self.summary, *self.details, *self.notes)
         first, *rest = (f"<p>{html.escape(text)}</p>" for text in texts)
         return "".join([first, table, *rest])
+
+
+def _verdict(result: Comparison) -> Iterator[str]:
+    """Yield the recommendation and, if it is undecided, what the data still show."""
+    methods = result.table.set_index("method").drop("erm")
+    winners = methods[methods["low"] > 0]
+    erm = "untuned ERM" if UNTUNED in result.caveats else "tuned ERM"
+    score = result.scoring
+    if result.input_noise:
+        score += f", with noise of {result.input_noise:g} SD added to the test rows"
+
+    if result.recommendation != "erm":
+        gain, low, high = methods.loc[result.recommendation, ["gain", "low", "high"]]
+        yield (
+            f"Use the {result.recommendation} vicinity: it beats {erm} by {_short(gain)} in "
+            f"{score} (90% interval {_short(low)} to {_short(high)})."
+        )
+    elif not winners.empty:
+        name = winners["gain"].idxmax()
+        yield (
+            f"No vicinity is recommended. The {name} vicinity beats {erm} by "
+            f"{_short(winners['gain'][name])} in {score}, but noise acts as a penalty, and this "
+            "model has no default grid in which to find one. To test it as it is, pass "
+            "param_grid={}."
+        )
+    elif (methods["high"] < 0).all():
+        yield f"Keep {erm}: every vicinity did worse in {score}."
+    elif result.table["score"][0] == result.perfect_score:
+        yield f"Keep {erm}: it is already perfect in {score}, so there is no detectable difference."
+    elif result.detectable_gain == 0:
+        yield f"Keep {erm}: no vicinity changed {score} on any split."
+    else:
+        yield f"Keep {erm}: no detectable difference in {score}."
+        yield _leaning(methods["gain"])
+        yield from _what_is_ruled_out(result)
+        if result.n_rows:  # A result that an earlier release stored lacks it.
+            yield _rows_needed(result)
+
+
+def _leaning(gains: pd.Series) -> str:
+    gain = gains.max()
+    if gain > 0:
+        return f"The evidence leans towards {gains.idxmax()}, by {_short(gain)}."
+    if gain < 0:
+        return f"The evidence leans towards ERM, by {_short(-gain)}."
+    return "The evidence leans neither way."
+
+
+def _what_is_ruled_out(result: Comparison) -> Iterator[str]:
+    upper_limit = result.table["high"].max()
+    room = result.perfect_score - result.table["score"][0]
+    # False if the perfect score is unknown, or if a gain shows that it is none.
+    is_room_known = room >= result.table["gain"].max()
+    if not is_room_known or upper_limit < room:
+        yield f"A gain above {_short(upper_limit)} is ruled out."
+    if is_room_known and result.detectable_gain >= room:
+        yield (
+            f"ERM is {_short(room)} short of a perfect score, and there are too few rows or "
+            "splits to show even that gain."
+        )
+    elif is_room_known and upper_limit >= room:
+        yield f"No gain is ruled out, up to the {_short(room)} that ERM lacks of a perfect score."
+
+
+def _rows_needed(result: Comparison) -> str:
+    if result.rows_to_settle <= _MAX_GROWTH * result.n_rows:
+        n_rows = _two_digits(result.rows_to_settle)
+        return f"About {n_rows:,.0f} rows would settle a difference of this size."
+    return f"About {4 * result.n_rows:,} rows would halve the margin of error."
+
+
+def _details(result: Comparison) -> Iterator[str]:
+    """Yield the model, the settings of each fitted method, and the score of a constant."""
+    if result.model:
+        yield f"Model: {result.model}."
+    for method in result.settings:
+        yield f"Fitted for {method}: {_describe_fit(result, method)}."
+    if math.isfinite(result.constant_score):
+        yield f"A constant prediction scores {result.constant_score:.3g}."
+    if result.class_counts:
+        yield _describe_classes(result.class_counts, result.positive)
+
+
+def _describe_fit(result: Comparison, method: str) -> str:
+    parameters = [
+        f"{parameter_name(path)}={_format_value(value)}"
+        for path, value in result.settings[method].items()
+    ]
+    setting = ", ".join(parameters) or "the model's own settings"
+    if method == "erm":
+        return setting
+    vicinity = result.vicinities[method]
+    if vicinity is None:
+        return "the same as for erm, since no width helped"
+    width = vicinity.get_width()
+    if width is None:
+        return f"{_format_value(vicinity)}, with {setting}"
+    return f"{result.width_names[method]} = {width:.3g}, with {setting}"
+
+
+def _describe_classes(counts: dict[Hashable, int], positive: Hashable) -> str:
+    commonest_first = sorted(counts, key=lambda label: -counts[label])
+    listed = [f"{label} ({counts[label]:,})" for label in commonest_first]
+    if len(listed) > _MAX_CLASSES_LISTED:
+        n_omitted = len(listed) - _MAX_CLASSES_LISTED
+        listed = [*listed[: _MAX_CLASSES_LISTED - 1], f"{n_omitted} more", listed[-1]]
+    sentence = f"Classes (rows): {', '.join(listed)}."
+    return sentence if positive is None else f"{sentence} The positive one is {positive}."
+
+
+def _format_value(value: object) -> str:
+    return f"{value:.3g}" if isinstance(value, float) else " ".join(str(value).split())
+
+
+def _two_digits(value: float) -> float:
+    return float(f"{value:.2g}")
+
+
+def _short(value: float) -> str:
+    """Write two significant digits, without an exponent for tens and thousands."""
+    return f"{_two_digits(value):g}"

@@ -1,12 +1,13 @@
 """Logistic regression along a path of penalties, in the principal axes of its points."""
 
 from collections.abc import Callable
-from typing import Any
+from functools import cached_property
 
 import numpy as np
 from scipy import optimize
 
 from vrmlib._checks import FloatArray, IntArray
+from vrmlib._input.tables import Matrix
 
 # Newton's method serves while its Hessian takes fewer products than this.
 _NEWTON_PRODUCTS = 5e6
@@ -20,14 +21,16 @@ class PrincipalAxes:
     """Weighted points in the axes of their covariance. ``whitened`` has unit variance in each."""
 
     def __init__(self, X: FloatArray, share: FloatArray) -> None:
-        self.centre, root = share @ X, np.sqrt(share)[:, None]
+        self.centre = share @ X
+        root = np.sqrt(share)[:, None]
         rows = (X - self.centre) * root
         is_wide = rows.shape[1] > len(rows)
         values, vectors = np.linalg.eigh(rows @ rows.T if is_wide else rows.T @ rows)
         kept = values > 1e-14 * values[-1]
         self.variances, vectors = values[kept], vectors[:, kept]
         if is_wide:
-            self._factors, self.whitened = [rows.T, vectors / self.variances], vectors / root
+            self._factors = [rows.T, vectors / self.variances]
+            self.whitened = vectors / root
         else:
             self._factors = [vectors / np.sqrt(self.variances)]
             self.whitened = rows @ self._factors[0] / root
@@ -47,13 +50,17 @@ class SoftmaxSolver:
         self._total, self._share = weight.sum(), weight / weight.sum()
         self._axes = PrincipalAxes(X, self._share)
         self._design = np.column_stack([self._axes.whitened, np.ones(len(X))])
-        self._truth = np.eye(codes.max() + 1)[codes]
-        self._coef = np.zeros((self._design.shape[1], self._truth.shape[1]))
+        self._one_hot = np.eye(codes.max() + 1)[codes]
+        self._coef = np.zeros((self._design.shape[1], self._one_hot.shape[1]))
 
-    def fit(self, C: float, tol: float) -> Callable[[Any], FloatArray]:
+    @cached_property
+    def _weighted_design(self) -> FloatArray:
+        return self._design * np.sqrt(self._share)[:, None]
+
+    def fit(self, C: float, tol: float) -> Callable[[Matrix], FloatArray]:
         """Return the function from rows to class probabilities."""
         # Two classes have one score in scikit-learn. Here each class gets half of it.
-        strength = (2 if self._truth.shape[1] == 2 else 1) / (C * self._total)
+        strength = (2 if self._one_hot.shape[1] == 2 else 1) / (C * self._total)
         penalty = np.append(strength / self._axes.variances, 0.0)[:, None]
         is_small = len(self._design) * self._coef.size**2 <= _NEWTON_PRODUCTS
         self._coef = self._newton(penalty) if is_small else self._quasi_newton(penalty, tol)
@@ -64,31 +71,46 @@ class SoftmaxSolver:
     def _objective(
         self, coef: FloatArray, penalty: FloatArray
     ) -> tuple[float, FloatArray, FloatArray]:
-        logs, share = _log_softmax(self._design @ coef), self._share[:, None]
-        chances, shrinkage = np.exp(logs), penalty * coef
-        value = np.vdot(shrinkage, coef) / 2 - np.vdot(share * self._truth, logs)
-        return float(value), self._design.T @ (share * (chances - self._truth)) + shrinkage, chances
+        """Return the penalised log loss, its gradient, and the points' class probabilities."""
+        share = self._share[:, None]
+        log_probabilities = _log_softmax(self._design @ coef)
+        probabilities = np.exp(log_probabilities)
+        shrinkage = penalty * coef
+        value = np.vdot(shrinkage, coef) / 2 - np.vdot(share * self._one_hot, log_probabilities)
+        gradient = self._design.T @ (share * (probabilities - self._one_hot)) + shrinkage
+        return float(value), gradient, probabilities
+
+    def _hessian(self, probabilities: FloatArray, penalty: FloatArray) -> FloatArray:
+        """Return the sum of (x x') kron (diag(p) - p p') over the points, plus the penalty."""
+        n_axes, n_classes = self._coef.shape
+        weighted = self._weighted_design
+        products = (weighted[:, :, None] * probabilities[:, None, :]).reshape(len(weighted), -1)
+        hessian = -(products.T @ products)
+        by_class = (weighted.T @ products).reshape(n_axes, n_axes, n_classes).transpose(2, 0, 1)
+        classes = np.arange(n_classes)
+        hessian.reshape(n_axes, n_classes, n_axes, n_classes)[:, classes, :, classes] += by_class
+        # A shift of all intercepts changes nothing, which would leave the Hessian singular.
+        hessian.flat[:: len(hessian) + 1] += np.repeat(penalty, n_classes) + 1e-12
+        return hessian
 
     def _newton(self, penalty: FloatArray) -> FloatArray:
-        coef, (n_axes, n_classes) = self._coef, self._coef.shape
-        rooted, classes = self._design * np.sqrt(self._share)[:, None], np.arange(n_classes)
-        value, gradient, chances = self._objective(coef, penalty)
+        coef = self._coef
+        value, gradient, probabilities = self._objective(coef, penalty)
         for _ in range(_MAX_STEPS):
-            products = (rooted[:, :, None] * chances[:, None, :]).reshape(len(rooted), -1)
-            hessian = -(products.T @ products)
-            by_class = (rooted.T @ products).reshape(n_axes, n_axes, n_classes).transpose(2, 0, 1)
-            hessian.reshape(2 * coef.shape)[:, classes, :, classes] += by_class
-            # A shift of all intercepts changes nothing, which would leave the Hessian singular.
-            hessian.flat[:: coef.size + 1] += np.repeat(penalty, n_classes) + 1e-12
+            hessian = self._hessian(probabilities, penalty)
             step = np.linalg.solve(hessian, gradient.ravel()).reshape(coef.shape)
             if np.vdot(step, gradient) < _GAIN_TO_STOP:
                 return coef - step
-            while (trial := self._objective(coef - step, penalty))[0] > value:
+            old_value = value
+            value, gradient, probabilities = self._objective(coef - step, penalty)
+            while value > old_value:
                 step /= 2
-            coef, (value, gradient, chances) = coef - step, trial
+                value, gradient, probabilities = self._objective(coef - step, penalty)
+            coef = coef - step
         return coef
 
     def _quasi_newton(self, penalty: FloatArray, tol: float) -> FloatArray:
+        # L-BFGS is fastest where the curvature is about 1 in every direction.
         scale = (_USUAL_CURVATURE + penalty) ** -0.5
 
         def objective(point: FloatArray) -> tuple[float, FloatArray]:

@@ -6,15 +6,21 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
 
 from vrmlib._checks import Seed, as_generator, check_count
-from vrmlib.comparison import _planning
-from vrmlib.comparison._candidates import confined, resolve_families, widths_of
-from vrmlib.comparison._fold import Fold, Noise
-from vrmlib.comparison._recipe import Recipe
-from vrmlib.comparison._scoring import plain_scorer, resolve_scoring
-from vrmlib.comparison._search import Plan, Search, isolated
-from vrmlib.comparison._splits import check_split
+from vrmlib._input.tables import MatrixLike
+from vrmlib._setup.candidates import confine_candidates, widths_of
+from vrmlib._setup.resolve import check_input_noise, resolve_setup
+from vrmlib.comparison._default_grids import Grid, Setting
+from vrmlib.comparison._evaluation import one_thread_with_notes
+from vrmlib.comparison._fold import Fold
+from vrmlib.comparison._model_grid import ModelGrid, check_plain_model
+from vrmlib.comparison._plan import Plan, make_plan
+from vrmlib.comparison._scoring import Scorer, Scoring, resolve_scoring
+from vrmlib.comparison._splits import make_split, make_splitter
+from vrmlib.comparison._tuning import Tuner, inner_folds
 from vrmlib.vicinities import Vicinity
 
 
@@ -50,10 +56,10 @@ class Trial:
 
     def __init__(
         self,
-        X: Any,
-        y: Any,
-        train: Any,
-        test: Any,
+        X: MatrixLike,
+        y: ArrayLike,
+        train: ArrayLike,
+        test: ArrayLike,
         *,
         vicinities: Any = None,
         n_draws: int = 8,
@@ -62,27 +68,30 @@ class Trial:
         random_state: Seed = None,
         independent: bool = False,
     ) -> None:
-        task = _planning.task_of("linear", y, task)
-        self._data = data = _planning.check_data(X, y, task, None)
-        if data.columns.needs_preparing:
+        # The models come later. "linear" does either task, so it leaves that to the targets.
+        self._setup = resolve_setup(
+            "linear", X, y, task=task, vicinities=vicinities, independent=independent, quick=quick
+        )
+        if self._setup.columns.needs_preprocessing:
             raise ValueError("A Trial needs numbers, with none missing. Use compare, or encode X.")
-        self._split = np.arange(len(data.y))[train], np.arange(len(data.y))[test]
-        self._splitter = _planning.splitter_of(data, independent)
-        check_split(self._split, self._splitter)
-        self._n_draws, self._quick = check_count("n_draws", n_draws), quick
+        self._split = make_split(self._setup.n_rows, train, test)
+        self._splitter = make_splitter(self._setup)
+        self._splitter.check(self._split)
+        self._candidates = confine_candidates(self._setup.candidates, self._setup.columns)
+        self._n_draws = check_count("n_draws", n_draws)
         self._seed = int(as_generator(random_state).integers(2**31))
-        self._given = resolve_families(vicinities, data, quick=quick)
-        self._families = confined(self._given, data.columns)
-        self._recipes: list[tuple[Any, Any, Recipe]] = []
+        # Each estimator and param_grid that has been passed, and its plan.
+        self._plans: list[tuple[object, object, Plan]] = []
+        # The outer fold and the inner ones, by whether their rows are standardised.
         self._folds: dict[bool, tuple[Fold, list[Fold]]] = {}
-        self._searches: dict[Any, Search] = {}
+        self._tuners: dict[tuple[ModelGrid, object, float], Tuner] = {}
 
     def tuned(
         self,
-        estimator: Any,
-        param_grid: Any = None,
+        estimator: BaseEstimator | str,
+        param_grid: Setting | Grid | None = None,
         *,
-        scoring: Any = None,
+        scoring: str | Scorer | None = None,
         input_noise: float = 0.0,
     ) -> pd.DataFrame:
         """Tune each method inside the training rows, and score it on the test rows.
@@ -95,19 +104,28 @@ class Trial:
         DataFrame
             The test ``score`` and the chosen ``width``, indexed by method with ERM first.
         """
-        with isolated() as notes:
-            search, fold = self._search(estimator, param_grid, scoring, input_noise)
-            rows = {"erm": (self._score(search, fold, search.erm, None), 0.0)}
-            for name, (setting, chosen) in search.choices.items():
-                family = self._families[name]
-                rows[name] = rows["erm"]
-                if chosen is not None:
-                    score = self._score(search, fold, setting, family[chosen])
-                    rows[name] = score, widths_of(family)[chosen]
-        _repeat(notes)
-        return pd.DataFrame(np.array([*rows.values()]), [*rows], ["score", "width"])
+        with one_thread_with_notes() as notes:
+            tuner, fold = self._prepare(estimator, param_grid, scoring, input_noise)
+            plan = tuner.plan
+            erm_score = _test(plan, fold, tuner.erm_setting, None)
+            rows = {"erm": (erm_score, 0.0)}
+            for method, vicinities in plan.candidates.items():
+                setting, candidate = tuner.choices[method]
+                if candidate is None:
+                    rows[method] = rows["erm"]
+                else:
+                    score = _test(plan, fold, setting, vicinities[candidate])
+                    rows[method] = (score, widths_of(vicinities)[candidate])
+        _warn(notes)
+        return pd.DataFrame.from_dict(rows, orient="index", columns=["score", "width"])
 
-    def fixed(self, estimator: Any, param_grid: Any = None, *, scoring: Any = None) -> pd.DataFrame:
+    def fixed(
+        self,
+        estimator: BaseEstimator | str,
+        param_grid: Setting | Grid | None = None,
+        *,
+        scoring: str | Scorer | None = None,
+    ) -> pd.DataFrame:
         """Try each width at tuned ERM's setting. The arguments are those of `tuned`.
 
         Returns
@@ -117,62 +135,85 @@ class Trial:
             folds foretold, the ``validated_gain`` and ``eta``. Eta is for the 0-1 or squared loss,
             or for minus the scores of a callable that scores each row.
         """
-        by_row, rows = scoring if callable(scoring) else plain_scorer(self._data.task), []
-        with isolated() as notes:
-            search, fold = self._search(estimator, param_grid, scoring, 0.0)
-            recipe, erm = search.plan.recipe, search.erm
-            tested, validated = self._score(search, fold, erm, None), search.validate(erm, None)
-            for name, family in self._families.items():
-                for width, each in zip(widths_of(family), family, strict=True):
-                    etas = [
-                        f.eta(f.model(recipe, erm, each), each, by_row, Noise())
-                        for f in search.folds
-                    ]
-                    gain = self._score(search, fold, erm, each) - tested
-                    foretold = search.validate(erm, each) - validated, np.mean(etas)
-                    rows.append((name, width, gain, *foretold))
-        _repeat(notes)
+        with one_thread_with_notes() as notes:
+            tuner, fold = self._prepare(estimator, param_grid, scoring, input_noise=0.0)
+            plan, setting = tuner.plan, tuner.erm_setting
+            if callable(scoring):
+                eta_scoring = replace(plan.scoring, scorer=scoring)
+            else:
+                eta_scoring = plan.scoring.with_plain_loss(self._setup.task)
+            erm_tested = _test(plan, fold, setting, None)
+            erm_validated = tuner.validate(setting, None)
+            rows = []
+            for method, vicinities in plan.candidates.items():
+                for width, vicinity in zip(widths_of(vicinities), vicinities, strict=True):
+                    eta = _validated_eta(tuner, vicinity, eta_scoring)
+                    test_gain = _test(plan, fold, setting, vicinity) - erm_tested
+                    validated_gain = tuner.validate(setting, vicinity) - erm_validated
+                    rows.append((method, width, test_gain, validated_gain, eta))
+        _warn(notes)
         return pd.DataFrame(rows, columns=["method", "width", "test_gain", "validated_gain", "eta"])
 
-    def _search(self, estimator: Any, grid: Any, scoring: Any, noise: float) -> tuple[Search, Fold]:
-        recipe = self._recipe(estimator, grid)
-        score = replace(resolve_scoring(scoring, self._data.task, self._data.y), reads_rows=False)
-        _planning.check_noise(noise, self._data)
-        rows = _planning.tuning_rows(self._quick)
-        plan = Plan(self._data, recipe, self._families, score, self._splitter, Noise(noise), rows)
-        if (is_scaled := bool(recipe.front)) not in self._folds:
-            outer = Fold(self._data, recipe.front, *self._split, self._seed)
-            self._folds[is_scaled] = outer, plan.inner_folds(self._split[0], self._seed)
+    def _prepare(
+        self,
+        estimator: BaseEstimator | str,
+        param_grid: Setting | Grid | None,
+        scoring: str | Scorer | None,
+        input_noise: float,
+    ) -> tuple[Tuner, Fold]:
+        """Return the tuner and the outer fold. What an earlier call has made is used again."""
+        check_input_noise(input_noise, self._setup.X)
+        scorer = resolve_scoring(scoring, self._setup.task, self._setup.y)
+        # Even the user's own function gets the shared rows and the fast solvers' models.
+        scorer = replace(scorer, is_custom=False, input_noise=input_noise)
+        plan = replace(self._plan(estimator, param_grid, scorer), scoring=scorer)
+
+        is_scaled = bool(plan.grid.preprocessing)
+        if is_scaled not in self._folds:
+            outer = Fold(self._setup, plan.grid.preprocessing, self._split, self._seed)
+            self._folds[is_scaled] = outer, inner_folds(plan, self._split.train, self._seed)
         outer, inner = self._folds[is_scaled]
-        if (key := (recipe, scoring, noise)) not in self._searches:
-            self._searches[key] = Search(plan, inner)
-        return self._searches[key], outer
 
-    def _recipe(self, estimator: Any, grid: Any) -> Recipe:
-        for known, known_grid, recipe in self._recipes:
-            if known is estimator and known_grid is grid:
-                return recipe
-        _planning.task_of(estimator, self._data.y, self._data.task)
-        recipe = _planning.plan_models(
-            _planning.model_of(estimator, self._data, self._given, grid, self._quick),
-            self._data,
-            self._given,
-            grid,
-            train=self._split[0],
-            fewest_rows=self._splitter.fewest_training_rows(self._split[0], self._seed),
-            keep_own=not isinstance(estimator, str),
+        key = (plan.grid, scoring, input_noise)
+        if key not in self._tuners:
+            self._tuners[key] = Tuner(plan, inner)
+        return self._tuners[key], outer
+
+    def _plan(
+        self, estimator: BaseEstimator | str, param_grid: Setting | Grid | None, scoring: Scoring
+    ) -> Plan:
+        for known_estimator, known_grid, plan in self._plans:
+            if known_estimator is estimator and known_grid is param_grid:
+                return plan
+        check_plain_model(estimator)
+        plan = make_plan(
+            self._setup.with_estimator(estimator),
+            param_grid,
+            scoring,
+            self._splitter,
+            [self._split],
+            split_seeds=[self._seed],
+            model_seed=self._seed,
             n_draws=self._n_draws,
-            seed=self._seed,
         )
-        self._recipes.append((estimator, grid, recipe))
-        return recipe
-
-    def _score(self, search: Search, fold: Fold, setting: int, vicinity: Vicinity | None) -> float:
-        plan = search.plan
-        model = fold.model(plan.recipe, setting, vicinity)
-        return fold.score(model, plan.scoring, plan.noise)
+        # A fold keeps its draws by vicinity, so all models must be given the same objects.
+        plan = replace(plan, candidates=self._candidates)
+        self._plans.append((estimator, param_grid, plan))
+        return plan
 
 
-def _repeat(notes: list[str]) -> None:
+def _test(plan: Plan, fold: Fold, setting: int, vicinity: Vicinity | None) -> float:
+    return fold.score(fold.fit_to_score(plan.grid, setting, vicinity), plan.scoring)
+
+
+def _validated_eta(tuner: Tuner, vicinity: Vicinity, scoring: Scoring) -> float:
+    etas = []
+    for fold in tuner.folds:
+        model = fold.fit_to_score(tuner.plan.grid, tuner.erm_setting, vicinity)
+        etas.append(fold.eta(model, vicinity, scoring))
+    return float(np.mean(etas))
+
+
+def _warn(notes: list[str]) -> None:
     for note in notes:
         warnings.warn(note, stacklevel=3)

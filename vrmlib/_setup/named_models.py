@@ -1,7 +1,8 @@
-"""The models that `compare` knows by name."""
+"""The models that can be asked for by name."""
 
 from typing import Any
 
+from sklearn.base import BaseEstimator
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.ensemble import (
     HistGradientBoostingClassifier,
@@ -21,18 +22,24 @@ from vrmlib._checks import check_choice
 
 MODELS = ("linear", "logistic", "ridge", "svm", "svc", "tree", "forest", "boosting", "knn", "mlp")
 IMPLIED_TASKS = {"logistic": "classification", "ridge": "regression"}
-MAX_SVM_ROWS = 20_000
+
+_SYNONYMS = {"logistic": "linear", "ridge": "linear", "svc": "svm"}
+_MAX_SVM_ROWS = 20_000
+# The classifier and the regressor of each name.
+_CLASSES = {
+    "linear": (LogisticRegression, Ridge),
+    "svm": (SVC, SVR),
+    "tree": (DecisionTreeClassifier, DecisionTreeRegressor),
+    "forest": (RandomForestClassifier, RandomForestRegressor),
+    "boosting": (HistGradientBoostingClassifier, HistGradientBoostingRegressor),
+    "knn": (KNeighborsClassifier, KNeighborsRegressor),
+    "mlp": (MLPClassifier, MLPRegressor),
+}
 
 
 def named_model(
-    name: str,
-    task: str,
-    *,
-    n_rows: int,
-    quick: bool,
-    shared_units: bool = False,
-    extreme_units: bool = False,
-) -> Any:
+    name: str, task: str, *, quick: bool, shared_units: bool, extreme_units: bool
+) -> BaseEstimator:
     """Return an unfitted model, behind a scaler if it needs one. ``quick`` makes it smaller.
 
     Columns in ``shared_units`` are not standardised. Even trees fail in ``extreme_units``.
@@ -40,9 +47,11 @@ def named_model(
     check_choice("A model's name", name, MODELS)
     if IMPLIED_TASKS.get(name, task) != task:
         raise ValueError(f"The model {name!r} cannot do {task}. Use 'linear', which does both.")
-    name = {"logistic": "linear", "ridge": "linear", "svc": "svm"}.get(name, name)
-    check_size(name, n_rows)
-    model = _bare_model(name, task == "classification", quick)
+    name = _SYNONYMS.get(name, name)
+    classifier, regressor = _CLASSES[name]
+    model_class = classifier if task == "classification" else regressor
+    model = model_class(**_parameters(name, task, quick))
+
     is_tree = name in ("tree", "forest", "boosting")
     if is_tree and not extreme_units:
         return model
@@ -50,41 +59,28 @@ def named_model(
         model = TransformedTargetRegressor(model, transformer=StandardScaler(), check_inverse=False)
     if not shared_units:
         return make_pipeline(StandardScaler(), model)
+    if name == "mlp" or (extreme_units and name not in ("svm", "knn")):
+        return make_pipeline(MaxAbsScaler(), model)
     # The other models' grids follow the scale of X. The pipeline keeps the parameters' names.
-    needs_scaling = name == "mlp" or (extreme_units and name not in ("svm", "knn"))
-    return make_pipeline(MaxAbsScaler(), model) if needs_scaling else make_pipeline(model)
+    return make_pipeline(model)
 
 
-def check_size(name: str, n_rows: int) -> None:
+def _parameters(name: str, task: str, quick: bool) -> dict[str, Any]:
+    if name == "linear" and task == "classification":
+        return {"max_iter": 1000}
+    if name == "forest":
+        return {"n_estimators": 20 if quick else 100, "max_features": "sqrt"}
+    if name == "boosting" and quick:
+        return {"max_iter": 20, "learning_rate": 0.3, "max_bins": 32}
+    if name == "mlp":
+        return {"hidden_layer_sizes": (32,), "solver": "lbfgs", "max_iter": 40 if quick else 200}
+    return {}
+
+
+def check_model_size(name: str, n_rows: int) -> None:
     """Raise if the named model would take too long on so many rows."""
-    if name in ("svm", "svc") and n_rows > MAX_SVM_ROWS:
+    if _SYNONYMS.get(name, name) == "svm" and n_rows > _MAX_SVM_ROWS:
         raise ValueError(
-            f"The model 'svm' takes at most {MAX_SVM_ROWS:,} rows, since its time grows faster "
+            f"The model 'svm' takes at most {_MAX_SVM_ROWS:,} rows, since its time grows faster "
             f"than their square; got {n_rows:,}. Use 'linear' or 'boosting', or fewer rows."
         )
-
-
-def _bare_model(name: str, classifies: bool, quick: bool) -> Any:
-    kinds: dict[str, tuple[Any, Any, dict[str, Any]]] = {
-        "linear": (LogisticRegression, Ridge, {"max_iter": 1000} if classifies else {}),
-        "svm": (SVC, SVR, {}),
-        "tree": (DecisionTreeClassifier, DecisionTreeRegressor, {}),
-        "forest": (
-            RandomForestClassifier,
-            RandomForestRegressor,
-            {"n_estimators": 20 if quick else 100, "max_features": "sqrt"},
-        ),
-        "boosting": (
-            HistGradientBoostingClassifier,
-            HistGradientBoostingRegressor,
-            {"max_iter": 20, "learning_rate": 0.3, "max_bins": 32} if quick else {},
-        ),
-        "knn": (KNeighborsClassifier, KNeighborsRegressor, {}),
-        "mlp": (
-            MLPClassifier,
-            MLPRegressor,
-            {"hidden_layer_sizes": (32,), "solver": "lbfgs", "max_iter": 40 if quick else 200},
-        ),
-    }
-    classifier, regressor, options = kinds[name]
-    return (classifier if classifies else regressor)(**options)

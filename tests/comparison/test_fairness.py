@@ -10,14 +10,13 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 
 from vrmlib import Gaussian, compare
-from vrmlib.comparison._scoring import cost_of_an_error, resolve_scoring
 
 SMALL = {"vicinities": {"gaussian": [Gaussian(0.5)]}, "random_state": 0}
 FOLDS = KFold(3, shuffle=True, random_state=0)
 rng = np.random.default_rng(0)
 X = rng.normal(size=(300, 3))
-AMOUNTS = X.sum(axis=1) + 0.5 * rng.normal(size=300)
-CLASSES = 1 * (AMOUNTS > 0)
+VALUES = X.sum(axis=1) + 0.5 * rng.normal(size=300)
+CLASSES = 1 * (VALUES > 0)
 
 
 def erm_score(result):
@@ -28,7 +27,7 @@ def erm_score(result):
 @pytest.mark.parametrize("size", [3e5, 1e9])
 @pytest.mark.parametrize(
     ("model", "y"),
-    [(Ridge(), AMOUNTS), (Lasso(0.01), AMOUNTS), (LogisticRegression(max_iter=1000), CLASSES)],
+    [(Ridge(), VALUES), (Lasso(0.01), VALUES), (LogisticRegression(max_iter=1000), CLASSES)],
 )
 def test_one_large_column_does_not_ruin_tuned_erm(model, y, size):
     rows = np.column_stack([X, size * np.random.default_rng(1).normal(size=300)])
@@ -112,26 +111,10 @@ def test_a_long_tail_of_classes_counts_against_the_score():
 
 
 @pytest.mark.parametrize(
-    ("name", "cost"),
-    [
-        ("f1", 1 - 38 / 39),
-        ("recall", 1 / 20),
-        ("balanced_accuracy", 1 / 40),
-        ("roc_auc", 1 / 40),
-        ("neg_log_loss", 0),
-    ],
-)
-def test_the_cost_of_one_error(name, cost):
-    y = np.repeat(["sick", "well"], [20, 30])
-    scoring = resolve_scoring(name, "classification", y)
-    assert cost_of_an_error(scoring, X[:50], y) == pytest.approx(cost)
-
-
-@pytest.mark.parametrize(
     "scoring", ["f1", "balanced_accuracy", "matthews_corrcoef", make_scorer(f1_score), "r2"]
 )
 def test_methods_that_agree_on_every_row_may_differ_on_the_next(scoring):
-    y = AMOUNTS[:60] if scoring == "r2" else CLASSES[:60]
+    y = VALUES[:60] if scoring == "r2" else CLASSES[:60]
     tiny = {"gaussian": [Gaussian(1e-9)]}
     row = compare("knn", X[:60], y, vicinities=tiny, scoring=scoring, random_state=0).table.iloc[1]
     assert row["gain"] == pytest.approx(0, abs=1e-6)

@@ -1,0 +1,143 @@
+"""From the ``vicinities`` argument to the candidates: each vicinity at several widths."""
+
+import re
+from collections.abc import Mapping
+from typing import Any, TypeAlias
+
+from scipy import sparse
+
+from vrmlib._input.tables import Matrix
+from vrmlib._setup.columns import Columns
+from vrmlib.vicinities import Vicinity, by_name, check_vicinity
+
+# Each method's name, and the vicinities among which tuning chooses.
+Candidates: TypeAlias = dict[str, list[Vicinity]]
+# The arguments ``shape`` and ``n_channels``, as far as they are given.
+Layout: TypeAlias = dict[str, Any]
+
+_NAMES_FOR_TABLES = ("gaussian", "uniform_ball", "mixup")
+_NAMES_FOR_LAYOUT = {"shape": ("affine", "elastic"), "n_channels": ("time_shift", "time_warp")}
+# By a vicinity's ``relative_to`` or, if it has none, by the name of its width.
+_WIDTH_UNITS = {
+    None: "units of X",
+    "std": "column SDs",
+    "covariance": "SDs within a class",
+    "neighbors": "neighbour distances",
+    "norm": "row lengths",
+    "fraction": "of the length",
+    "p": "share dropped",
+}
+
+
+def make_layout(shape: tuple[int, ...] | None, n_channels: int | None) -> Layout:
+    """Return the arguments which say that the rows are images or series."""
+    given = {"shape": shape, "n_channels": n_channels}
+    return {name: value for name, value in given.items() if value is not None}
+
+
+def default_vicinity_names(layout: Layout, *, is_sparse: bool = False) -> list[str]:
+    """Return the vicinities to try if the user names none, the most usual first."""
+    if layout:
+        return [name for argument in layout for name in _NAMES_FOR_LAYOUT[argument]]
+    # Additive noise would fill the zeros of a sparse matrix.
+    return ["mixup"] if is_sparse else list(_NAMES_FOR_TABLES)
+
+
+def resolve_candidates(
+    vicinities: Any,
+    X: Matrix,
+    columns: Columns,
+    layout: Layout,
+    *,
+    input_noise: float,
+    quick: bool,
+) -> Candidates:
+    """Return the candidates for the ``vicinities`` argument of `compare`."""
+    if vicinities is None:
+        vicinities = default_vicinity_names(layout, is_sparse=sparse.issparse(X))
+    requests = _with_names(vicinities)
+    if not requests:
+        raise ValueError("vicinities is empty. Leave it out to compare the usual three.")
+
+    candidates: Candidates = {}
+    for name, request in requests:
+        if isinstance(request, str):
+            n_moved = len(columns.continuous)
+            found = by_name(request, n_moved, input_noise=input_noise, quick=quick, **layout)
+        elif isinstance(request, list | tuple):
+            found = list(request)
+        else:
+            found = _around_own_width(request)
+        for vicinity in found:
+            check_vicinity(vicinity)
+        if name == "erm" or not found:
+            raise ValueError("Each vicinity needs a name other than 'erm', and a candidate.")
+        if name in candidates:
+            name = f"{name}_{len(candidates) + 1}"
+        candidates[name] = found
+
+    _check_layout_is_used(layout, [request for _, request in requests if isinstance(request, str)])
+    return candidates
+
+
+def _with_names(vicinities: Any) -> list[tuple[str, Any]]:
+    if isinstance(vicinities, Mapping):
+        return [(str(name), request) for name, request in vicinities.items()]
+    if not isinstance(vicinities, list | tuple):
+        vicinities = [vicinities]
+    return [(_method_name(request), request) for request in vicinities]
+
+
+def _method_name(vicinity: Vicinity | str) -> str:
+    """Return the name under which results list it: ``UniformBall()`` is "uniform_ball"."""
+    if isinstance(vicinity, str):
+        return vicinity
+    check_vicinity(vicinity)
+    class_name = type(vicinity).__name__
+    words = re.findall("[A-Z][^A-Z]*", class_name.removesuffix("Vicinity"))
+    return "_".join(words).lower() or class_name.lower()
+
+
+def _around_own_width(vicinity: Vicinity) -> list[Vicinity]:
+    check_vicinity(vicinity)
+    return [vicinity.with_width(width) for width in vicinity.widths_to_try()] or [vicinity]
+
+
+def _check_layout_is_used(layout: Layout, requested_names: list[str]) -> None:
+    for argument in layout:
+        names = _NAMES_FOR_LAYOUT[argument]
+        if not set(names) & set(requested_names):
+            raise ValueError(
+                f"{argument} is for the vicinities named {' and '.join(names)}. Ask for one."
+            )
+
+
+def all_vicinities(candidates: Candidates) -> list[Vicinity]:
+    """Return the candidates of all methods in one list."""
+    return [vicinity for vicinities in candidates.values() for vicinity in vicinities]
+
+
+def confine_candidates(candidates: Candidates, columns: Columns) -> Candidates:
+    """Confine each candidate to the columns that it may move."""
+    return {
+        name: [columns.confine(vicinity) for vicinity in vicinities]
+        for name, vicinities in candidates.items()
+    }
+
+
+def widths_of(vicinities: list[Vicinity]) -> list[float]:
+    """Return each vicinity's width or, if it has none, its position from 1."""
+    widths = []
+    for position, vicinity in enumerate(vicinities, start=1):
+        width = 0.0 if vicinity.is_dirac else vicinity.get_width()
+        widths.append(float(position if width is None else width))
+    return widths
+
+
+def width_name(vicinities: list[Vicinity]) -> str:
+    """Say what the numbers of `widths_of` are."""
+    if any(each.get_width() is None and not each.is_dirac for each in vicinities):
+        return "candidate number"
+    last = vicinities[-1]
+    unit = _WIDTH_UNITS.get(getattr(last, "relative_to", last.width_parameter))
+    return f"{last.width_parameter} ({unit})" if unit else last.width_parameter

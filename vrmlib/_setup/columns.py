@@ -1,0 +1,112 @@
+"""Which columns a vicinity may move, and how the columns are imputed and encoded."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.compose import ColumnTransformer
+from sklearn.impute import SimpleImputer
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
+
+from vrmlib._checks import IntArray
+from vrmlib._input.columns import FixedColumns, fixed_columns, share_units
+from vrmlib._input.tables import Matrix, read_block
+from vrmlib.vicinities import Vicinity
+
+_MAX_CATEGORIES = 30
+
+
+@dataclass(frozen=True, eq=False)
+class Columns:
+    """The columns of X by kind.
+
+    Attributes
+    ----------
+    names : The name of each column, or its position if it has none.
+    numeric : The positions of the columns that hold numbers.
+    continuous : Those of them that vary and are measurements. Any vicinity may move them.
+    never_moved : Categories and exact values. Dropout may move all other numeric columns.
+    needs_preprocessing : Whether there is anything to impute or encode.
+    share_units : Whether they look like pixels or counts, whose rarest a scaler would inflate.
+    """
+
+    names: tuple[object, ...]
+    numeric: IntArray
+    continuous: IntArray
+    never_moved: tuple[int, ...] = ()
+    needs_preprocessing: bool = False
+    share_units: bool = False
+
+    def excluding(self, fixed: FixedColumns) -> Self:
+        """Return a copy in which the ``fixed`` columns do not move."""
+        return replace(
+            self,
+            continuous=np.setdiff1d(self.continuous, fixed.positions()),
+            never_moved=tuple(fixed.positions(moves_flags=True).tolist()),
+        )
+
+    def confine(self, vicinity: Vicinity) -> Vicinity:
+        """Confine a vicinity to the columns that it may move, unless it names its own."""
+        if vicinity.moves_flags:
+            movable = np.setdiff1d(self.numeric, self.never_moved)
+        else:
+            movable = self.continuous
+        if self.names and len(movable) == len(self.names):
+            # A list of thousands of columns would be copied at every fit.
+            return vicinity
+        return vicinity.on_columns(movable)
+
+    def make_preprocessor(self) -> ColumnTransformer:
+        """Return a transformer whose output is the numeric columns, then the categories."""
+        categorical = np.setdiff1d(np.arange(len(self.names)), self.numeric)
+        imputer = SimpleImputer(strategy="median", keep_empty_features=True)
+        one_hot = OneHotEncoder(
+            handle_unknown="infrequent_if_exist",
+            max_categories=_MAX_CATEGORIES,
+            sparse_output=False,
+        )
+        encoder = make_pipeline(FunctionTransformer(_as_text), one_hot)
+        return ColumnTransformer(
+            [("numbers", imputer, self.numeric.tolist()), ("levels", encoder, categorical.tolist())]
+        )
+
+    def after_preprocessor(self) -> Self:
+        """Return a copy with the positions that the columns have in the preprocessor's output."""
+        return replace(
+            self,
+            numeric=np.arange(len(self.numeric)),
+            continuous=np.searchsorted(self.numeric, self.continuous),
+            never_moved=tuple(np.flatnonzero(np.isin(self.numeric, self.never_moved)).tolist()),
+        )
+
+
+def classify_columns(X: Matrix) -> Columns:
+    """Sort the columns of ``X`` by kind."""
+    if X.ndim != 2:  # Texts and stacks of images have no columns.
+        return Columns(names=(), numeric=np.arange(0), continuous=np.arange(0))
+    positions = np.arange(X.shape[1])
+    names = tuple(X.columns if isinstance(X, pd.DataFrame) else positions.tolist())
+    if sparse.issparse(X):
+        return Columns(names, numeric=positions, continuous=positions, share_units=True)
+
+    dtypes = pd.DataFrame(X).infer_objects().dtypes
+    numeric = np.flatnonzero([dtype.kind in "iuf" for dtype in dtypes])
+    values = read_block(X, numeric)
+    varies = np.fmin.reduce(values) < np.fmax.reduce(values)
+    needs_preprocessing = len(numeric) < len(names) or bool(np.isnan(values).any())
+    columns = Columns(
+        names,
+        numeric,
+        continuous=numeric[varies],
+        needs_preprocessing=needs_preprocessing,
+        share_units=not needs_preprocessing and share_units(values),
+    )
+    return columns.excluding(fixed_columns(X))
+
+
+def _as_text(X: Matrix) -> pd.DataFrame:
+    """Make a missing value a category of its own, and categories of mixed types comparable."""
+    return pd.DataFrame(X).astype("string").fillna("").astype(object)

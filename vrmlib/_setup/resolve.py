@@ -1,0 +1,304 @@
+"""The one way in: rows, task, columns, groups, vicinities and the model become a `Setup`."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy import sparse
+from sklearn.base import BaseEstimator, clone, is_classifier, is_regressor
+from sklearn.impute import SimpleImputer
+from sklearn.pipeline import Pipeline
+from sklearn.utils.validation import column_or_1d
+
+from vrmlib._checks import (
+    FloatArray,
+    IntArray,
+    Targets,
+    check_choice,
+    check_flag,
+    check_non_negative,
+)
+from vrmlib._input.columns import fixed_columns
+from vrmlib._input.models import final_model
+from vrmlib._input.rows import check_groups, check_rows, check_x_std
+from vrmlib._input.tables import Matrix, MatrixLike, as_table, read_block, refuse_sparse, take_rows
+from vrmlib._input.task import TASKS, check_classes, guess_task, possible_tasks, task_in_doubt
+from vrmlib._setup.candidates import (
+    Candidates,
+    all_vicinities,
+    confine_candidates,
+    make_layout,
+    resolve_candidates,
+)
+from vrmlib._setup.columns import Columns, classify_columns
+from vrmlib._setup.named_models import IMPLIED_TASKS, check_model_size, named_model
+from vrmlib.vicinities import Vicinity
+
+_MIN_ROWS = 10
+_MIN_GROUPS = 3
+_MIN_TIMES = 4
+# Solvers and trees have absolute thresholds, which matter this many powers of ten from 1.
+_USUAL_DECADES = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Setup:
+    """What the user asked for, checked. `compare`, `Trial` and `guarantees` start from it.
+
+    Attributes
+    ----------
+    estimator : The user's model, or the name of one. `make_model` resolves a name.
+    n_classes : 0 in regression.
+    candidates : Not yet confined to columns, since preprocessing may reorder those.
+    groups, times : Integer codes from 0 for each row, if they were given.
+    is_subset : Whether further rows were set aside unseen, which may have missing values.
+
+    The others are the arguments of `compare`.
+    """
+
+    estimator: BaseEstimator | str
+    X: Matrix
+    y: Targets
+    task: str
+    n_classes: int
+    columns: Columns
+    candidates: Candidates
+    x_std: FloatArray | None
+    groups: IntArray | None
+    times: IntArray | None
+    independent: bool
+    quick: bool
+    is_subset: bool
+
+    @property
+    def n_rows(self) -> int:
+        return len(self.y)
+
+    @property
+    def has_named_model(self) -> bool:
+        return isinstance(self.estimator, str)
+
+    @property
+    def has_layout(self) -> bool:
+        """Whether some vicinity takes the rows for images or series."""
+        return any(vicinity.needs_layout for vicinity in all_vicinities(self.candidates))
+
+    def with_estimator(self, estimator: BaseEstimator | str) -> Self:
+        """Return a copy for another model of the same task."""
+        _resolve_task(estimator, self.y, self.task)
+        if isinstance(estimator, str):
+            check_model_size(estimator, self.n_rows)
+        return replace(self, estimator=estimator)
+
+    def make_model(self, *, has_own_grid: bool = False) -> BaseEstimator:
+        """Return the user's estimator, or the named model with the scaler that suits the columns.
+
+        A user's own grid is meant for the usual model, so the values then have no say.
+        """
+        if not isinstance(self.estimator, str):
+            return self.estimator
+        shared_units = self.has_layout or sparse.issparse(self.X)
+        extreme_units = False
+        if not has_own_grid:
+            shared_units = shared_units or self.columns.share_units
+            extreme_units = self._has_extreme_units()
+        return named_model(
+            self.estimator,
+            self.task,
+            quick=self.quick,
+            shared_units=shared_units,
+            extreme_units=extreme_units,
+        )
+
+    def model_and_vicinities(self) -> tuple[BaseEstimator, list[Vicinity]]:
+        """Return a model that takes the raw rows, and the vicinities to wrap it with.
+
+        The user's own model is left alone: a wrapper asks it which columns must stay.
+        """
+        model = self.make_model()
+        if not self.has_named_model:
+            return model, all_vicinities(self.candidates)
+        steps = model.steps if isinstance(model, Pipeline) else [("model", model)]
+        if self.columns.needs_preprocessing:
+            model = Pipeline([("prepare", self.columns.make_preprocessor()), *steps])
+        elif self.is_subset and not sparse.issparse(self.X):
+            model = Pipeline([("prepare", SimpleImputer(strategy="median")), *steps])
+        return model, all_vicinities(confine_candidates(self.candidates, self.columns))
+
+    def _has_extreme_units(self) -> bool:
+        ranges = [1.0 if self.n_classes else np.ptp(self.y)]
+        if len(self.columns.continuous) and not sparse.issparse(self.X):
+            values = read_block(self.X, self.columns.continuous)
+            ranges.extend(np.nanmax(values, axis=0) - np.nanmin(values, axis=0))
+        return bool(np.abs(np.log10(ranges)).max() > _USUAL_DECADES)
+
+
+def resolve_setup(
+    estimator: BaseEstimator | str,
+    X: MatrixLike,
+    y: ArrayLike,
+    *,
+    task: str | None = None,
+    scoring: object = None,
+    vicinities: Any = None,
+    shape: tuple[int, ...] | None = None,
+    n_channels: int | None = None,
+    x_std: ArrayLike | None = None,
+    input_noise: float = 0.0,
+    groups: ArrayLike | None = None,
+    times: ArrayLike | None = None,
+    independent: bool = False,
+    quick: bool = False,
+    rows: ArrayLike | None = None,
+) -> Setup:
+    """Check and resolve the arguments, which are those of `compare`.
+
+    ``rows`` are the positions of the only rows that may shape the model and the candidates, as a
+    certificate requires. The result then holds no others.
+    """
+    is_task_guessed = task is None and isinstance(estimator, str) and estimator not in IMPLIED_TASKS
+    task = _resolve_task(estimator, y, task, scoring)
+    X, targets = _check_X_y(X, y, task)
+    if isinstance(estimator, str):
+        check_model_size(estimator, len(targets))
+    if rows is not None:
+        positions = np.asarray(rows)
+        X, targets = take_rows(X, positions), targets[positions]
+        if is_task_guessed and possible_tasks(targets)[-1] != task:
+            raise task_in_doubt(targets, "The part of y to fit on")
+    columns = classify_columns(X)
+    x_std = check_x_std(x_std, X)
+    check_input_noise(input_noise, X)
+    check_flag("independent", independent)
+
+    layout = make_layout(shape, n_channels)
+    options: dict[str, Any] = {"input_noise": input_noise, "quick": quick}
+    candidates = resolve_candidates(vicinities, X, columns, layout, **options)
+    all_need_layout = all(vicinity.needs_layout for vicinity in all_vicinities(candidates))
+    if not isinstance(estimator, str) and not all_need_layout:
+        # The user's model may take further columns for categories. A ball's radius depends on how
+        # many are left to move.
+        columns = columns.excluding(fixed_columns(X, targets, [clone(estimator)]))
+        candidates = resolve_candidates(vicinities, X, columns, layout, **options)
+
+    return Setup(
+        estimator=estimator,
+        X=X,
+        y=targets,
+        task=task,
+        n_classes=len(set(targets)) if task == "classification" else 0,
+        columns=columns,
+        candidates=candidates,
+        x_std=x_std,
+        groups=None if groups is None else _encode_groups(groups, len(targets)),
+        times=None if times is None else _encode_times(times, len(targets)),
+        independent=independent,
+        quick=quick,
+        is_subset=rows is not None,
+    )
+
+
+def resolve_model(
+    name: str,
+    X: MatrixLike,
+    y: ArrayLike,
+    *,
+    task: str | None = None,
+    vicinity: Vicinity | str = "gaussian",
+    rows: ArrayLike | None = None,
+) -> tuple[BaseEstimator, list[Vicinity]]:
+    """Return one of `compare`'s named models, and a vicinity's candidates, to suit a table.
+
+    Parameters
+    ----------
+    name : str
+        One of `MODELS`.
+    X, y, task
+        As for `compare`.
+    vicinity : str or Vicinity, default="gaussian"
+        A name, or a vicinity to try around its own width.
+    rows : array-like of int, optional
+        The positions of the only rows that may shape the model and the candidates, as a
+        certificate requires. The model then imputes, in case the other rows have gaps.
+
+    Returns
+    -------
+    model : estimator
+        Unfitted and untuned. It imputes and encodes the raw columns, if they need it.
+    candidates : list of Vicinity
+        One for each width, confined to the columns that may move.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from vrmlib.comparison import resolve_model
+    >>> model, candidates = resolve_model("tree", *load_iris(return_X_y=True))
+    >>> model, candidates[0]
+    (DecisionTreeClassifier(), Gaussian())
+    """
+    setup = resolve_setup(name, X, y, task=task, vicinities=[vicinity], rows=rows)
+    return setup.model_and_vicinities()
+
+
+def check_input_noise(input_noise: float, X: Matrix) -> None:
+    """Raise unless this much noise can be added to the rows."""
+    if check_non_negative("input_noise", input_noise) > 0:
+        refuse_sparse(X, "input_noise")
+
+
+def _resolve_task(
+    estimator: BaseEstimator | str, y: ArrayLike, task: str | None, scoring: object = None
+) -> str:
+    """Return the estimator's own task, or the one stated, or a guess."""
+    check_choice("task", task, (None, *TASKS))
+    if isinstance(estimator, str):
+        return task or IMPLIED_TASKS.get(estimator) or guess_task(y, scoring)
+    if isinstance(estimator, type) or not hasattr(estimator, "__sklearn_tags__"):
+        raise TypeError(f"estimator must be a scikit-learn model or a name, got {estimator!r}.")
+    class_name = type(final_model(estimator)[1]).__name__
+    if is_classifier(estimator):
+        own_task = "classification"
+    elif is_regressor(estimator):
+        own_task = "regression"
+    else:
+        raise TypeError(f"{class_name} is neither a classifier nor a regressor.")
+    if task not in (None, own_task):
+        raise ValueError(f"{class_name} does {own_task}, but task is {task!r}.")
+    return own_task
+
+
+def _check_X_y(X: MatrixLike, y: ArrayLike, task: str) -> tuple[Matrix, Targets]:
+    if y is None or pd.isna(np.asarray(y)).any():
+        raise ValueError("y has missing values. Drop those rows.")
+    features, targets = check_rows(X, y)
+    targets = column_or_1d(targets)
+    if len(targets) < _MIN_ROWS:
+        raise ValueError(f"A comparison needs at least {_MIN_ROWS} rows, got {len(targets)}.")
+    if task == "classification":
+        check_classes(targets, np.ones(len(targets)))
+        return features, targets
+    targets = pd.to_numeric(targets, errors="coerce").astype(float)
+    if not np.isfinite(targets).all() or np.ptp(targets) == 0:
+        raise ValueError("For regression, y must hold finite numbers that are not all equal.")
+    return features, targets
+
+
+def _encode_groups(groups: ArrayLike, n_rows: int) -> IntArray:
+    codes = check_groups(groups, n_rows)
+    if codes.max() + 1 < _MIN_GROUPS:
+        raise ValueError(f"groups must name at least {_MIN_GROUPS} groups.")
+    return codes
+
+
+def _encode_times(times: ArrayLike, n_rows: int) -> IntArray:
+    """Return the times as ranks from 0."""
+    if np.shape(times) != (n_rows,):
+        raise ValueError(f"times must have one entry for each of the {n_rows} rows.")
+    ranks, distinct = pd.factorize(as_table(times), sort=True)
+    if ranks.min() < 0 or len(distinct) < _MIN_TIMES:
+        raise ValueError(
+            f"times must hold at least {_MIN_TIMES} different times, and have no missing values."
+        )
+    return ranks

@@ -1,0 +1,224 @@
+"""The user's model at each setting of its grid, and the preprocessing that they all share."""
+
+import warnings
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeAlias
+
+import pandas as pd
+from scipy import sparse
+from sklearn.base import BaseEstimator, clone, is_classifier
+from sklearn.compose import ColumnTransformer
+from sklearn.model_selection import ParameterGrid
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, RobustScaler, StandardScaler
+
+from vrmlib._checks import IntArray, Targets
+from vrmlib._input.learners import params_for_draws
+from vrmlib._input.models import final_model, is_sampling_forest
+from vrmlib._input.tables import Matrix, row_width, take_rows
+from vrmlib._setup.candidates import all_vicinities
+from vrmlib._setup.resolve import Setup
+from vrmlib.comparison._default_grids import Grid, Setting, default_grid
+from vrmlib.comparison._linear_models import exact_vicinal_model, has_well_scaled_columns
+from vrmlib.estimators import VicinalClassifier, VicinalRegressor
+from vrmlib.vicinities import Vicinity
+
+# The steps of a pipeline, with their names.
+Steps: TypeAlias = list[tuple[str, BaseEstimator]]
+
+_SCALERS = (MaxAbsScaler, MinMaxScaler, RobustScaler, StandardScaler)
+# Draws are cut back beyond this many values, which keeps 100,000 rows within 2 GB.
+_MAX_DRAWN_VALUES = 6_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class ModelGrid:
+    """The models among which tuning chooses. A ``setting`` is a position in its lists.
+
+    Attributes
+    ----------
+    preprocessing : Steps that are fitted once a fold, on the real rows, ahead of the vicinity.
+    models : For each setting, the unfitted model that follows those steps.
+    settings : For each setting, its parameters. An empty one is the model as it was passed.
+    own_setting : That model's values for the parameters of the default grid.
+    is_untuned : Whether there is neither a default grid nor one of the user's.
+    is_dense, is_well_scaled : Of the rows that reach the models.
+    use_fast_solvers : Whether a model that is only scored may be fitted by a fast solver.
+    """
+
+    preprocessing: Steps
+    models: list[BaseEstimator]
+    settings: Grid
+    own_setting: Setting
+    is_untuned: bool
+    n_draws: int
+    is_dense: bool
+    is_well_scaled: bool
+    use_fast_solvers: bool
+
+    @cached_property
+    def models_for_draws(self) -> list[BaseEstimator]:
+        """Each model as a wrapper fits it on draws, with the settings that count rows rescaled."""
+        return [
+            clone(model).set_params(**params_for_draws(model, self.n_draws))
+            for model in self.models
+        ]
+
+    def parameters(self, setting: int) -> Setting:
+        """Return the values of the tuned parameters."""
+        return self.settings[setting] or self.own_setting
+
+    def build(self, setting: int, vicinity: Vicinity | None, seed: int) -> BaseEstimator:
+        """Return the unfitted model that follows the preprocessing. No vicinity means ERM."""
+        model = clone(self.models[setting])
+        if vicinity is None:
+            return model
+        exact = exact_vicinal_model(
+            model,
+            vicinity,
+            is_dense=self.is_dense,
+            is_well_scaled=self.is_well_scaled,
+            n_draws=self.n_draws,
+            seed=seed,
+        )
+        if exact is not None:
+            return exact
+        wrapper = VicinalClassifier if is_classifier(model) else VicinalRegressor
+        return wrapper(model, vicinity, n_draws=self.n_draws, random_state=seed)
+
+
+def make_model_grid(
+    setup: Setup,
+    param_grid: Setting | Grid | None,
+    *,
+    train: IntArray,
+    min_training_rows: int,
+    n_draws: int,
+    use_fast_solvers: bool,
+    seed: int,
+) -> ModelGrid:
+    """Return the models to try. The ``train`` rows set the scales of a default grid."""
+    estimator = _with_seed(setup.make_model(has_own_grid=param_grid is not None), seed)
+    X, y = take_rows(setup.X, train), setup.y[train]
+    preprocessing: Steps = []
+    if _needs_preprocessor(estimator, setup, X, y):
+        preprocessor = setup.columns.make_preprocessor()
+        preprocessing = [("prepare", preprocessor)]
+        X = clone(preprocessor).fit_transform(X)
+
+    own_setting: Setting = {}
+    if param_grid is not None:
+        settings = list(ParameterGrid(param_grid))
+    else:
+        settings = default_grid(estimator, X, y, min_training_rows, has_layout=setup.has_layout)
+        own_setting = _own_setting(estimator, settings)
+        if not setup.has_named_model and own_setting not in settings:
+            settings.append({})
+    settings = settings or [{}]
+    models = [_with_setting(estimator, setting or own_setting) for setting in settings]
+
+    is_scale_free = all(vicinity.is_scale_free for vicinity in all_vicinities(setup.candidates))
+    n_draws = min(n_draws, max(2, _MAX_DRAWN_VALUES // (setup.n_rows * row_width(X))))
+    if is_scale_free and is_sampling_forest(final_model(estimator)[1]):
+        # Each batch of trees gets new noise anyway, and more draws would multiply the time.
+        n_draws = 1
+
+    # Steps may go ahead of the vicinity only if that leaves it unchanged. Otherwise they stay
+    # inside the wrapper, and the vicinity sees the raw columns.
+    if is_scale_free and all(map(_is_scaler_and_model, models)):
+        preprocessing.append(("scale", StandardScaler()))
+        models = [model[-1] for model in models]
+        is_well_scaled = True
+    elif preprocessing and not is_scale_free:
+        models = [Pipeline([*preprocessing, ("model", model)]) for model in models]
+        preprocessing, is_well_scaled = [], False
+    else:
+        has_steps = any(isinstance(model, Pipeline) for model in models)
+        is_well_scaled = not has_steps and has_well_scaled_columns(X)
+
+    return ModelGrid(
+        preprocessing=preprocessing,
+        models=models,
+        settings=settings,
+        own_setting=own_setting,
+        is_untuned=param_grid is None and not own_setting,
+        n_draws=n_draws,
+        is_dense=not sparse.issparse(X),
+        is_well_scaled=is_well_scaled,
+        use_fast_solvers=use_fast_solvers,
+    )
+
+
+def check_plain_model(estimator: BaseEstimator | str) -> None:
+    """Raise if the model has a vicinity or a search of its own."""
+    model = final_model(estimator)[1]
+    is_search = hasattr(model, "cv") and hasattr(model, "refit")
+    if hasattr(model, "vicinity") or is_search:
+        raise ValueError(
+            f"Pass the plain model, not a {type(model).__name__}: compare adds the vicinities "
+            "and does the tuning. Give your own settings as param_grid."
+        )
+
+
+def can_fit(estimator: BaseEstimator, X: Matrix, y: Targets, X_predict: Matrix) -> bool:
+    """Whether the estimator can be fitted on ``X`` as it is, and then predict ``X_predict``."""
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            clone(estimator).fit(X, y).predict(X_predict)
+    except (AttributeError, LookupError, TypeError, ValueError):
+        return False
+    return True
+
+
+def _with_seed(estimator: BaseEstimator, seed: int) -> BaseEstimator:
+    """Fill in missing seeds, so that the methods differ by their vicinities alone."""
+    seeds = {
+        name: seed
+        for name, value in estimator.get_params().items()
+        if name.endswith("random_state") and value is None
+    }
+    return clone(estimator).set_params(**seeds)
+
+
+def _with_setting(estimator: BaseEstimator, setting: Setting) -> BaseEstimator:
+    model = clone(estimator).set_params(**clone(setting, safe=False))
+    is_single_step = type(model) is Pipeline and len(model) == 1
+    return model[0] if is_single_step else model
+
+
+def _own_setting(estimator: BaseEstimator, grid: Grid) -> Setting:
+    """Return the values that the estimator itself has for the parameters of a default grid."""
+    if not grid:
+        return {}
+    params = estimator.get_params()
+    return {name: params.get(name, value) for name, value in grid[0].items()}
+
+
+def _needs_preprocessor(estimator: BaseEstimator, setup: Setup, X: Matrix, y: Targets) -> bool:
+    """Whether to impute and encode. A pipeline that takes the raw table gets it as it is."""
+    if not setup.columns.needs_preprocessing:
+        return False
+    if isinstance(estimator, Pipeline) and len(estimator) > 1:
+        if isinstance(estimator[0], ColumnTransformer):
+            return False
+        if not isinstance(estimator[0], _SCALERS) and can_fit(estimator, X, y, setup.X):
+            return False
+    if isinstance(X, pd.DataFrame):
+        for name in X:
+            if X[name].dtype.kind in "mM":
+                raise ValueError(
+                    f"The column {name!r} holds times. Drop it, or turn it into numbers."
+                )
+    return True
+
+
+def _is_scaler_and_model(model: BaseEstimator) -> bool:
+    return (
+        type(model) is Pipeline
+        and len(model) == 2
+        and type(model[0]) is StandardScaler
+        and model[0].with_mean
+        and model[0].with_std
+    )
