@@ -1,13 +1,19 @@
-"""Short printing for the frozen dataclasses that vrmlib returns."""
+"""Short printing, and JSON, for the frozen dataclasses that vrmlib returns."""
 
 import dataclasses
+import json
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 
-def _summarise(value: Any) -> str:
+def as_json_values(record: dict[str, Any]) -> dict[str, Any]:
+    """Return a copy with lists for tuples, and None for each number that is not finite."""
+    return json.loads(json.dumps(record), parse_constant=lambda _: None)
+
+
+def _summarise(value: object) -> str:
     if isinstance(value, float):
         return f"{value:.4g}"
     if isinstance(value, np.generic):

@@ -13,8 +13,6 @@ import pandas as pd
 import pytest
 
 from vrmlib import cli
-from vrmlib.commands import _recipe
-from vrmlib.commands._destination import write_atomically
 from vrmlib.comparison import MODELS
 from vrmlib.vicinities import NAMES
 
@@ -210,26 +208,27 @@ def test_bad_input_exits_2_with_one_line(data, arguments, message):
         ("absent/report.html", "cannot write"),
     ],
 )
-def test_a_bad_report_path_is_refused_before_the_run(tmp_path, monkeypatch, name, message):
+def test_a_bad_report_path_is_refused_before_the_run(tmp_path, name, message):
     source = tmp_path / "data.html"
     source.write_text("precious")
     (tmp_path / "link.html").symlink_to(source)
     (tmp_path / "folder.html").mkdir()
-    monkeypatch.setattr(_recipe, "read_table", lambda *_: pytest.fail("The run has started."))
+    # Reading this source would fail with another message.
     status, _, err = run(source, "--target", "y", "--report", tmp_path / name)
     assert (status, source.read_text()) == (2, "precious")
     assert message in err
 
 
-def test_a_failed_write_leaves_the_old_report(tmp_path, monkeypatch):
+def test_a_failed_write_leaves_the_old_report(data, tmp_path, monkeypatch):
     def fail(*_):
         raise OSError("No space left on device")
 
     report = tmp_path / "report.html"
     report.write_text("old")
     monkeypatch.setattr(os, "replace", fail)
-    with pytest.raises(OSError, match="No space"):
-        write_atomically(report, "new")
+    status, _, err = run(data, "--target", "last", "--quick", "--model", "knn", "--report", report)
+    assert status == 2
+    assert "No space" in err
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
 
 

@@ -1,8 +1,9 @@
-"""How messages quote, list and count what a user gave."""
+"""How messages quote, list, count and describe what a user gave."""
 
 import re
 import unicodedata
 from collections.abc import Iterable
+from typing import Any
 
 _SPACES_AND_CONTROLS = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u200b\ufeff]+")
 
@@ -14,6 +15,7 @@ def as_text(cell: str | float) -> str:
 
 
 def quote(cell: str | float) -> str:
+    """Return a cell in quotes, cut short if it is long."""
     text = as_text(cell)
     return repr(text if len(text) <= 40 else text[:37] + "...")
 
@@ -26,4 +28,14 @@ def listing(items: Iterable[object], limit: int = 6) -> str:
 
 
 def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    """Return "1 row" or "2,000 rows"."""
+    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
+def describe_table(table: Any) -> str:
+    """Say what `read_table` read, and how much of it was used."""
+    return (
+        f"Read {count(table.n_rows, 'row')} and {count(table.n_columns, 'column')}; used "
+        f"{count(len(table.X), 'row')} and {count(table.X.shape[1], 'feature')} "
+        f"to predict {quote(table.y.name)}."
+    )

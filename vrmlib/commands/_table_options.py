@@ -1,17 +1,41 @@
-"""What the commands that read a user's table share: their options, and safe printing."""
+"""What the commands that read a user's table share: their options, and the call that those make."""
 
 import argparse
-import sys
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
+
+from vrmlib._input.task import DEFAULT_SCORING
+from vrmlib._setup.named_models import IMPLIED_TASKS
+from vrmlib.commands._call import TableCall
+from vrmlib.vicinities import NAMES, by_name
+
+# The add_argument of a parser, or of one of its groups.
+AddArgument: TypeAlias = Callable[..., argparse.Action]
 
 COLUMNS_AND_ROWS = """A COLUMN is a name (in any letter case), a position from 1, or "last".
 Rows are numbered from 1, as an editor or a spreadsheet shows them."""
 
-_MOST_SKIPPED_ROWS = 1_000_000
-# Of the models that do one task only.
-_USUAL_SCORERS = {"logistic": "accuracy", "ridge": "r2"}
-_NEED_EVERY_COLUMN = {"affine", "elastic", "time_shift", "time_warp", "dropout"}
+_MAX_SKIPPED_ROWS = 1_000_000
+# The flags that go to read_table as they are.
+_READER_FLAGS = (
+    "task",
+    "groups",
+    "time",
+    "drop",
+    "numeric",
+    "categorical",
+    "header",
+    "skip_rows",
+    "keep_rows",
+    "sheet",
+    "delimiter",
+    "decimal",
+    "encoding",
+    "date_format",
+    "missing",
+    "not_missing",
+)
 
 
 def add_main_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,34 +52,51 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     _add_file_options(parser.add_argument_group("the file (detected by default)").add_argument)
 
 
-def add_layout_options(add: Any) -> None:
+def add_layout_options(add: AddArgument) -> None:
     """Add the options which say that the rows are images or series."""
     add("--shape", metavar="HxW[xC]", type=_shape, help="the rows are images, such as 28x28")
     add("--channels", metavar="N", type=whole_number, help="the rows are series with N channels")
 
 
-def reading_options(args: argparse.Namespace, vicinities: list[str]) -> dict[str, Any]:
-    """Return the options of `read_table` that the user gave, or that the vicinities need."""
-    names = (
-        "task groups time drop numeric categorical header skip_rows keep_rows sheet delimiter "
-        "decimal encoding date_format missing not_missing"
+def make_call(
+    function: Callable[..., Any],
+    args: argparse.Namespace,
+    vicinities: list[str],
+    options: dict[str, Any],
+) -> TableCall:
+    """Return the call of ``function`` with its own ``options``, and those of both commands."""
+    options = {**options, "independent": args.independent or None, "random_state": args.seed}
+    reader_options = _reader_options(args, vicinities)
+    return TableCall(
+        function, args.file, args.target, args.model, _given(reader_options), _given(options)
     )
-    options = {name: getattr(args, name, None) for name in names.split()}
-    if args.task is None:
-        options["scoring"] = getattr(args, "scoring", None) or _USUAL_SCORERS.get(args.model)
-    options["drop_duplicates"] = args.drop_duplicates or None
-    has_layout = args.shape or args.channels or set(vicinities) & _NEED_EVERY_COLUMN
-    options["all_numeric"] = bool(has_layout) or None
+
+
+def _given(options: dict[str, Any]) -> dict[str, Any]:
+    """Leave out what the user did not set, so that the printed code is short."""
     return {name: value for name, value in options.items() if value is not None}
 
 
-def print_text(text: str) -> None:
-    """Print a user's text, escaping what the terminal's encoding lacks."""
-    encoding = sys.stdout.encoding or "utf-8"
-    print(text.encode(encoding, "backslashreplace").decode(encoding))
+def _reader_options(args: argparse.Namespace, vicinities: list[str]) -> dict[str, Any]:
+    options = {name: getattr(args, name, None) for name in _READER_FLAGS}
+    if args.task is None:
+        # A scorer tells the reader the task, and so does a model that has only one.
+        options["scoring"] = getattr(args, "scoring", None)
+        if not options["scoring"] and args.model in IMPLIED_TASKS:
+            options["scoring"] = DEFAULT_SCORING[IMPLIED_TASKS[args.model]]
+    if args.drop_duplicates:
+        options["drop_duplicates"] = True
+    if args.shape or args.channels or any(map(_needs_every_column, vicinities)):
+        options["all_numeric"] = True
+    return options
 
 
-def _add_column_options(add: Any) -> None:
+def _needs_every_column(name: str) -> bool:
+    """Whether the vicinity is for pixels, samples or counts, none of which may be left out."""
+    return name in NAMES and by_name(name, n_columns=1)[0].moves_flags
+
+
+def _add_column_options(add: AddArgument) -> None:
     several = {"metavar": "COLUMN", "nargs": "+", "action": "extend"}
     add("--drop", **several, help="leave these columns out")
     add("--numeric", **several, help="keep these columns, as numbers")
@@ -64,7 +105,7 @@ def _add_column_options(add: Any) -> None:
     add("--independent", action="store_true", help="equal rows are separate cases, and no copies")
 
 
-def _add_file_options(add: Any) -> None:
+def _add_file_options(add: AddArgument) -> None:
     several = {"metavar": "TEXT", "nargs": "+", "action": "extend"}
     add("--header", metavar="ROW", type=whole_number, help="the row of names, or 0 for none")
     add("--skip-rows", metavar="ROWS", type=_row_numbers, action="extend", help="such as 1-3,17")
@@ -100,7 +141,7 @@ def _row_numbers(text: str) -> list[int]:
     for part in text.split(","):
         first, _, last = part.strip().partition("-")
         rows = range(whole_number(first), whole_number(last or first) + 1)
-        if not 0 < rows.stop - rows.start <= _MOST_SKIPPED_ROWS:
+        if not 0 < rows.stop - rows.start <= _MAX_SKIPPED_ROWS:
             raise argparse.ArgumentTypeError(f"{part!r} is backwards, or over a million rows")
         numbers.extend(rows)
     return numbers

@@ -2,22 +2,33 @@
 
 import argparse
 import dataclasses
-import json
+import math
 import sys
 import warnings
 from pathlib import Path
 from typing import Any
 
+from vrmlib._setup.candidates import default_vicinity_names, make_layout
+from vrmlib.certification import Guarantees, guarantees
+from vrmlib.commands._call import TableCall
+from vrmlib.commands._output import (
+    check_report_path,
+    describe_call,
+    print_json,
+    print_text,
+    write_report,
+)
 from vrmlib.commands._table_options import (
     COLUMNS_AND_ROWS,
+    AddArgument,
     add_layout_options,
     add_main_arguments,
     add_reading_options,
-    print_text,
-    reading_options,
+    make_call,
     vicinity_name,
     whole_number,
 )
+from vrmlib.datasets import Table
 
 _EXAMPLES = f"""examples:
   vrmlib bounds data.csv --target outcome
@@ -38,7 +49,12 @@ def add_parser(subparsers: "argparse._SubParsersAction[Any]") -> None:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     add_main_arguments(parser)
-    add = parser.add_argument_group("the bounds").add_argument
+    _add_bound_options(parser.add_argument_group("the bounds").add_argument)
+    add_reading_options(parser)
+    parser.set_defaults(run=run)
+
+
+def _add_bound_options(add: AddArgument) -> None:
     add(
         "--model",
         metavar="NAME",
@@ -64,57 +80,54 @@ def add_parser(subparsers: "argparse._SubParsersAction[Any]") -> None:
     )
     add("--groups", metavar="COLUMN", help="count the rows that share this value as one draw")
     add("--seed", metavar="N", type=whole_number, default=0, help="default: 0")
-    add_reading_options(parser)
-    parser.set_defaults(run=run)
 
 
 def run(args: argparse.Namespace) -> int:
-    from vrmlib.commands._destination import check_destination
-
     if args.report is not None:
-        check_destination(args.report, source=Path(args.file))
-    if args.cap is not None and not 0 < args.cap < float("inf"):
+        check_report_path(args.report, source=Path(args.file))
+    if args.cap is not None and not 0 < args.cap < math.inf:
         raise ValueError(f"--cap must be a number above 0, got {args.cap:g}.")
-
-    from vrmlib.certification import guarantees
-    from vrmlib.commands._recipe import Recipe
-    from vrmlib.commands._text import bounds_as_record, bounds_as_text
-
-    options = _bounding(args)
-    reading = reading_options(args, [options["vicinity"]])
-    recipe = Recipe(guarantees, args.file, args.target, args.model, reading, options)
-    table = recipe.read()
+    call = _make_call(args)
+    table = call.read()
     if args.cap is not None and table.task != "regression":
         raise ValueError("--cap is for regression. Leave it out, or add --task regression.")
+
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
-        found = recipe.run(table)
-    raised = dict.fromkeys(" ".join(str(each.message).split()) for each in caught)
-    table = dataclasses.replace(table, warnings=(*table.warnings, *raised))
+        found = call.run(table)
+    messages = [" ".join(str(warning.message).split()) for warning in caught]
+    table = dataclasses.replace(table, warnings=(*table.warnings, *dict.fromkeys(messages)))
     for text in table.warnings:
         print(f"warning: {text}", file=sys.stderr)
-    if args.json:
-        print(json.dumps(bounds_as_record(recipe, table, found), indent=2, allow_nan=False))
-    else:
-        print_text(bounds_as_text(table, found))
-    if args.report is not None:
-        from vrmlib.report import bounds_report
 
-        recipe.write_report(args.report, bounds_report, found, table)
+    if args.json:
+        print_json(_record(call, table, found), table)
+    else:
+        print_text(table, table.notes, found)
+    if args.report is not None:
+        from vrmlib.report import bounds_report  # It loads matplotlib.
+
+        write_report(args.report, bounds_report, found, call, table)
     return 0
 
 
-def _bounding(args: argparse.Namespace) -> dict[str, Any]:
-    """Return the options of `guarantees` that the user gave, the vicinity and the seed."""
-    usual = "affine" if args.shape else "gaussian" if args.channels is None else "time_shift"
+def _make_call(args: argparse.Namespace) -> TableCall:
+    vicinity = args.vicinity or default_vicinity_names(make_layout(args.shape, args.channels))[0]
     options = {
-        "vicinity": args.vicinity or usual,
+        "vicinity": vicinity,
         "shape": args.shape,
         "n_channels": args.channels,
         "widths": args.widths,
         "delta": args.delta,
-        "loss_range": args.cap and (0, args.cap),
-        "independent": args.independent or None,
-        "random_state": args.seed,
+        "loss_range": None if args.cap is None else (0, args.cap),
     }
-    return {name: value for name, value in options.items() if value is not None}
+    return make_call(guarantees, args, [vicinity], options)
+
+
+def _record(call: TableCall, table: Table, found: Guarantees) -> dict[str, Any]:
+    return {
+        **found.to_dict(),
+        **describe_call(call, table),
+        "vicinity": call.options["vicinity"],
+        "notes": table.notes,
+    }

@@ -2,21 +2,31 @@
 
 import argparse
 import contextlib
-import json
 import sys
 from pathlib import Path
 from typing import Any, TextIO
 
+from vrmlib._input.words import listing, quote
+from vrmlib.commands._call import TableCall
+from vrmlib.commands._output import (
+    check_report_path,
+    describe_call,
+    print_json,
+    print_text,
+    write_report,
+)
 from vrmlib.commands._table_options import (
     COLUMNS_AND_ROWS,
+    AddArgument,
     add_layout_options,
     add_main_arguments,
     add_reading_options,
-    print_text,
-    reading_options,
+    make_call,
     vicinity_name,
     whole_number,
 )
+from vrmlib.comparison import Comparison, compare
+from vrmlib.datasets import Table
 
 # Each worker holds its own copies of the rows, so memory grows with their number.
 _DEFAULT_JOBS = 2
@@ -46,7 +56,7 @@ def add_parser(subparsers: "argparse._SubParsersAction[Any]") -> None:
     parser.set_defaults(run=run)
 
 
-def _add_comparison_options(add: Any) -> None:
+def _add_comparison_options(add: AddArgument) -> None:
     add(
         "--model",
         metavar="NAME",
@@ -87,15 +97,20 @@ def _add_comparison_options(add: Any) -> None:
     )
 
 
-class _Prefaced:
-    """Holds the warnings back until the progress bar starts, so that a refusal stays one line."""
+class _DelayedWarnings:
+    """A stream that starts with the reader's warnings, once the progress bar first writes to it.
 
-    def __init__(self, stream: TextIO, preface: str) -> None:
-        self._stream, self._preface = stream, preface
+    An error in the arguments comes earlier, and so stays a single line.
+    """
+
+    def __init__(self, stream: TextIO, warnings: tuple[str, ...]) -> None:
+        self._stream = stream
+        self._unwritten = "".join(f"warning: {text}\n" for text in warnings)
 
     def write(self, text: str) -> int:
-        preface, self._preface = self._preface, ""
-        return self._stream.write(preface + text)
+        text = self._unwritten + text
+        self._unwritten = ""
+        return self._stream.write(text)
 
     def flush(self) -> None:
         self._stream.flush()
@@ -105,38 +120,32 @@ class _Prefaced:
 
 
 def run(args: argparse.Namespace) -> int:
-    from vrmlib.commands._destination import check_destination
-
     if args.report is not None:
-        check_destination(args.report, source=Path(args.file))
+        check_report_path(args.report, source=Path(args.file))
     if args.jobs == 0:
         raise ValueError("--jobs must be 1 or more, or -1 for one process a core.")
+    call = _make_call(args)
+    table = call.read()
 
-    from vrmlib.commands._recipe import Recipe
-    from vrmlib.commands._text import as_record, as_text
-    from vrmlib.comparison import compare
-
-    reading = reading_options(args, args.vicinity or [])
-    recipe = Recipe(compare, args.file, args.target, args.model, reading, _comparing(args))
-    table = recipe.read()
-    stderr = _Prefaced(sys.stderr, "".join(f"warning: {text}\n" for text in table.warnings))
+    stderr = _DelayedWarnings(sys.stderr, table.warnings)
     with contextlib.redirect_stdout(stderr), contextlib.redirect_stderr(stderr):
-        comparison = recipe.run(table, n_jobs=args.jobs, progress=True)
-    if args.json:
-        print(json.dumps(as_record(recipe, table, comparison), indent=2, allow_nan=False))
-    else:
-        print_text(as_text(table, comparison))
-    if args.report is not None:
-        from vrmlib.report import html_report
+        comparison = call.run(table, n_jobs=args.jobs, progress=True)
 
-        recipe.write_report(args.report, html_report, comparison, table)
+    if args.json:
+        print_json(_record(call, table, comparison), table)
+    else:
+        print_text(table, _notes(table, comparison), comparison)
+    if args.report is not None:
+        from vrmlib.report import html_report  # It loads matplotlib.
+
+        write_report(args.report, html_report, comparison, call, table)
     return 0
 
 
-def _comparing(args: argparse.Namespace) -> dict[str, Any]:
-    """Return the options of `compare` that the user gave, and the seed."""
+def _make_call(args: argparse.Namespace) -> TableCall:
+    vicinities = list(dict.fromkeys(args.vicinity or []))
     options = {
-        "vicinities": args.vicinity and list(dict.fromkeys(args.vicinity)),
+        "vicinities": vicinities or None,
         "shape": args.shape,
         "n_channels": args.channels,
         "scoring": args.scoring,
@@ -144,7 +153,55 @@ def _comparing(args: argparse.Namespace) -> dict[str, Any]:
         "cv": None if args.time is None else "time",
         "input_noise": args.input_noise or None,
         "quick": args.quick or None,
-        "independent": args.independent or None,
-        "random_state": args.seed,
     }
-    return {name: value for name, value in options.items() if value is not None}
+    return make_call(compare, args, vicinities, options)
+
+
+def _notes(table: Table, comparison: Comparison) -> list[str]:
+    """Return the reader's notes, then what was done to the columns and how models were scored."""
+    names = table.columns["name"]
+    is_moved = names.isin(comparison.perturbed)
+    kinds = {
+        "Numbers that vicinities move (--categorical stops that)": is_moved,
+        "Categories, which never move": names.isin(table.X.columns) & ~is_moved,
+        "Missing values are filled in inside each fold": table.columns["n_missing"] > 0,
+    }
+    notes = list(table.notes)
+    for kind, is_of_kind in kinds.items():
+        if is_of_kind.any():
+            notes.append(f"{kind}: {listing(map(quote, names[is_of_kind]), limit=12)}.")
+    notes.append(
+        f"Scored by {comparison.scoring} (higher is better) on {comparison.splits}. "
+        "Below, gain is the score minus that of ERM, and low to high its 90% interval."
+    )
+    return notes
+
+
+def _record(call: TableCall, table: Table, comparison: Comparison) -> dict[str, Any]:
+    widths = {
+        method: 0.0 if vicinity is None else vicinity.get_width()
+        for method, vicinity in comparison.vicinities.items()
+    }
+    columns = table.columns.assign(perturbed=table.columns["name"].isin(comparison.perturbed))
+    return {
+        "recommendation": comparison.recommendation,
+        "summary": comparison.summary,
+        **describe_call(call, table),
+        "scoring": comparison.scoring,
+        "splits": comparison.splits,
+        "detectable_gain": comparison.detectable_gain,
+        "best_guess": comparison.best_guess,
+        "rows_to_settle": comparison.rows_to_settle,
+        "caveats": comparison.caveats,
+        "settings": comparison.settings,
+        "widths": widths,
+        "width_names": comparison.width_names,
+        "input_noise": comparison.input_noise,
+        "constant_score": comparison.constant_score,
+        "class_counts": {str(label): n for label, n in comparison.class_counts.items()},
+        "positive": comparison.positive,
+        "results": comparison.table.to_dict("records"),
+        "curves": comparison.curves.to_dict("records"),
+        "columns": columns.to_dict("records"),
+        "notes": [*table.notes, *comparison.notes],
+    }

@@ -1,6 +1,6 @@
 """The report of the bounds on a model."""
 
-from vrmlib._input.account import describe_data
+from vrmlib._input.words import describe_table
 from vrmlib.certification import Guarantees
 from vrmlib.datasets import Table
 from vrmlib.report._page import render
@@ -37,6 +37,6 @@ def bounds_report(
         widths=list(found.models),
         bounds={name: rows.to_dict("records") for name, rows in by_bound},
         table=table,
-        data=describe_data(table) if table else "",
+        data=describe_table(table) if table else "",
         code=code,
     )

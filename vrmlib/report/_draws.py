@@ -1,9 +1,8 @@
 """A few rows beside their draws, so that one can see whether a width keeps the label."""
 
-from typing import Any
-
 import numpy as np
 from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
 from scipy import sparse
 from sklearn.base import clone
 from sklearn.decomposition import PCA
@@ -11,13 +10,19 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from vrmlib._checks import FloatArray, IntArray, Seed, as_generator, check_count
+from vrmlib._checks import FloatArray, IntArray, Seed, Targets, as_generator, check_count
 from vrmlib._input.rows import check_rows
-from vrmlib._input.tables import as_floats, read_block, resolve_columns, take_rows
+from vrmlib._input.tables import (
+    Matrix,
+    MatrixLike,
+    as_floats,
+    read_block,
+    resolve_columns,
+    take_rows,
+)
 from vrmlib._input.task import possible_tasks
-from vrmlib._input.vicinity import check_vicinity
 from vrmlib.plotting.style import BLACK, ERM, VRM, WIDTH, panels, styled
-from vrmlib.vicinities import Affine, TimeShift, Vicinity
+from vrmlib.vicinities import Affine, TimeShift, Vicinity, check_vicinity
 
 _MAX_ROWS, _MAX_DRAWS = 20, 100
 _MAX_CHANNELS = 3
@@ -27,12 +32,12 @@ _MAX_POINTS = 2000
 @styled
 def plot_draws(
     vicinity: Vicinity,
-    X: Any,
-    y: Any = None,
+    X: MatrixLike,
+    y: ArrayLike | None = None,
     *,
     n_rows: int = 4,
     n_draws: int = 7,
-    shape: Any = None,
+    shape: tuple[int, ...] | None = None,
     n_channels: int | None = None,
     random_state: Seed = None,
 ) -> Figure:
@@ -79,37 +84,60 @@ def plot_draws(
     fitted = vicinity if hasattr(vicinity, "task_") else clone(vicinity).fit(X, y)
     rng = as_generator(random_state)
     chosen = _varied_rows(X.shape[0], y, rng)[:n_rows]
-    rows, targets = take_rows(X, chosen), None if y is None else y[chosen]
+    rows = take_rows(X, chosen)
+    targets = None if y is None else y[chosen]
     draws = fitted.sample(rows, targets, n_draws, rng, soft_labels=False).X
-    titles = [f"Row {row}" + ("" if y is None else f", y = {_short(y[row])}") for row in chosen]
-    judge = (
-        Affine(shape=shape) if shape else TimeShift(n_channels=n_channels) if n_channels else fitted
-    )
-    if (layout := judge.row_shape(X.shape[1])) is None:
+    titles = [_title(row, y) for row in chosen]
+
+    layout = _row_shape(fitted, X.shape[1], shape, n_channels)
+    if layout is None:
         columns = getattr(fitted, "columns_", None)
-        columns = resolve_columns(X, None) if columns is None else columns
+        if columns is None:
+            columns = resolve_columns(X, None)
         others = take_rows(X, rng.permutation(X.shape[0])[:_MAX_POINTS])
-        return _points(titles, *(read_block(each, columns) for each in (others, rows, draws)))
-    rows, draws = (as_floats(t.toarray() if sparse.issparse(t) else t) for t in (rows, draws))
-    grid = np.hstack([rows, draws.reshape(len(rows), -1)]).reshape(len(rows), -1, *layout)
-    return _pictures(grid, titles) if len(layout) == 3 else _curves(grid, titles)
+        others, rows, draws = (read_block(each, columns) for each in (others, rows, draws))
+        return _plot_points(titles, others, rows, draws)
+    # Each row comes first in its line of the grid, and its draws follow.
+    grid = np.hstack([_dense(rows), _dense(draws).reshape(len(chosen), -1)])
+    grid = grid.reshape(len(chosen), -1, *layout)
+    return _plot_images(grid, titles) if len(layout) == 3 else _plot_series(grid, titles)
 
 
-def _varied_rows(n_rows: int, y: Any, rng: np.random.Generator) -> IntArray:
+def _row_shape(
+    vicinity: Vicinity, n_columns: int, shape: tuple[int, ...] | None, n_channels: int | None
+) -> tuple[int, ...] | None:
+    """Return the shape of an image or a series, or None if the rows are neither."""
+    if shape:
+        return Affine(shape=shape).row_shape(n_columns)
+    if n_channels:
+        return TimeShift(n_channels=n_channels).row_shape(n_columns)
+    return vicinity.row_shape(n_columns)
+
+
+def _dense(X: Matrix) -> FloatArray:
+    return as_floats(sparse.coo_array(X).toarray() if sparse.issparse(X) else X)
+
+
+def _varied_rows(n_rows: int, y: Targets | None, rng: np.random.Generator) -> IntArray:
+    """Return the rows in a random order that starts with one of each class."""
     order = rng.permutation(n_rows)
-    if "classification" not in possible_tasks(y):
+    if y is None or "classification" not in possible_tasks(y):
         return order
-    is_first = np.isin(np.arange(n_rows), np.unique(y[order].astype(str), return_index=True)[1])
-    return order[np.argsort(~is_first, kind="stable")]
+    _, first_of_each = np.unique(y[order].astype(str), return_index=True)
+    is_first = np.isin(np.arange(n_rows), first_of_each)
+    return np.concatenate([order[is_first], order[~is_first]])
 
 
-def _short(target: Any) -> str:
-    text = f"{target:.3g}" if isinstance(target, float) else str(target)
+def _title(row: int, y: Targets | None) -> str:
+    if y is None:
+        return f"Row {row}"
+    target = f"{y[row]:.3g}" if isinstance(y[row], float) else str(y[row])
     # A label is text, not mathematics.
-    return text[:20].replace("$", r"\$")
+    target = target[:20].replace("$", r"\$")
+    return f"Row {row}, y = {target}"
 
 
-def _pictures(grid: FloatArray, titles: list[str]) -> Figure:
+def _plot_images(grid: FloatArray, titles: list[str]) -> Figure:
     n_rows, n_columns, height, width, depth = grid.shape
     side = min(1.5, 0.9 * WIDTH / n_columns * height / width)
     figure, axes = panels(n_rows, n_columns, height=n_rows * side + 0.3, squeeze=False)
@@ -128,7 +156,7 @@ def _pictures(grid: FloatArray, titles: list[str]) -> Figure:
     return figure
 
 
-def _curves(grid: FloatArray, titles: list[str]) -> Figure:
+def _plot_series(grid: FloatArray, titles: list[str]) -> Figure:
     grid = grid[:, :, :_MAX_CHANNELS]
     n_rows, _, n_channels, _ = grid.shape
     figure, axes = panels(n_rows, n_channels, height=1.1 * n_rows + 0.7, squeeze=False, sharex=True)
@@ -141,14 +169,12 @@ def _curves(grid: FloatArray, titles: list[str]) -> Figure:
     return figure
 
 
-def _points(titles: list[str], others: Any, rows: Any, draws: Any) -> Figure:
+def _plot_points(titles: list[str], others: Matrix, rows: Matrix, draws: Matrix) -> Figure:
     names = ["First column moved", "Second column moved"]
     if others.shape[1] > 2 and others.shape[0] > 2:
-        steps = (
-            []
-            if sparse.issparse(others)
-            else [SimpleImputer(keep_empty_features=True), StandardScaler()]
-        )
+        steps = []
+        if not sparse.issparse(others):
+            steps = [SimpleImputer(keep_empty_features=True), StandardScaler()]
         view = make_pipeline(*steps, PCA(2, random_state=0)).fit(others)
         others, rows, draws = map(view.transform, (others, rows, draws))
         names = ["First principal component", "Second principal component"]
@@ -163,6 +189,6 @@ def _points(titles: list[str], others: Any, rows: Any, draws: Any) -> Figure:
     return figure
 
 
-def _in_plane(points: Any) -> FloatArray:
-    first = points[:, :2].toarray() if sparse.issparse(points) else points[:, :2]
+def _in_plane(points: Matrix) -> FloatArray:
+    first = _dense(points[:, :2])
     return np.pad(first, [(0, 0), (0, 2 - first.shape[1])])

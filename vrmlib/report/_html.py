@@ -1,6 +1,6 @@
 """The report of a comparison."""
 
-from vrmlib._input.account import describe_columns, describe_data
+from vrmlib._input.words import describe_table
 from vrmlib.comparison import Comparison
 from vrmlib.datasets import Table
 from vrmlib.plotting.report import error_against_width
@@ -59,15 +59,15 @@ def html_report(
         comparison=comparison,
         results=comparison.table.to_dict("records"),
         table=table,
-        data=table and describe_data(table),
-        columns=table and describe_columns(table, comparison).to_dict("records"),
+        data=describe_table(table) if table else "",
+        columns=table.columns.to_dict("records") if table else [],
         code=code,
         draws=draws,
-        saving=_saving(comparison, is_from_file=table is not None),
+        saving=_code_to_save_model(comparison, is_from_file=table is not None),
     )
 
 
-def _saving(comparison: Comparison, *, is_from_file: bool) -> str:
+def _code_to_save_model(comparison: Comparison, *, is_from_file: bool) -> str:
     """Return the lines that follow the call of `compare`, whose result is called ``result``."""
     lines = ["import joblib", "", f"model = result.estimators[{comparison.recommendation!r}]"]
     if comparison.best_guess != comparison.recommendation:

@@ -4,16 +4,16 @@ import base64
 import io
 import math
 import re
-from typing import Any
 
 import jinja2
 import sklearn
 from markupsafe import Markup, escape
+from matplotlib.figure import Figure
 
 from vrmlib._version import __version__
 
 
-def render(template: str, *, figure: Any, **fields: Any) -> str:
+def render(template: str, *, figure: Figure, **fields: object) -> str:
     """Return the page, with ``figure`` inside it and all text escaped.
 
     The base needs the fields ``table`` and ``code``, either of which may be None.
@@ -33,7 +33,7 @@ def render(template: str, *, figure: Any, **fields: Any) -> str:
     )
 
 
-def _png(figure: Any) -> str:
+def _png(figure: Figure) -> str:
     picture = io.BytesIO()
     figure.savefig(picture, format="png", dpi=220, metadata={"Software": None})
     return base64.b64encode(picture.getvalue()).decode("ascii")
@@ -45,8 +45,12 @@ def _number(value: float, sign: str = "", beside: float = 0.0) -> str:
         return "\u2013"
     if abs(value) <= 1e-12 * abs(beside):
         return "0"
-    is_plain = 1e-4 <= abs(value) < 10
-    spec = ".4f" if is_plain else ",.1f" if 10 <= abs(value) < 1e6 else ".2e"
+    if 1e-4 <= abs(value) < 10:
+        spec = ".4f"
+    elif 10 <= abs(value) < 1e6:
+        spec = ",.1f"
+    else:
+        spec = ".2e"
     return format(value, sign + spec).replace("-", "\u2212")
 
 

@@ -1,0 +1,79 @@
+"""What the commands on a table put out: text, JSON and the file of a report."""
+
+import json
+import os
+import sys
+import tempfile
+import textwrap
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+from vrmlib._input.words import describe_table
+from vrmlib._results import as_json_values
+from vrmlib._version import __version__
+from vrmlib.commands._call import TableCall
+from vrmlib.datasets import Table
+
+
+def print_text(table: Table, notes: Iterable[str], result: object) -> None:
+    """Print what was read, the notes as a list, and the result."""
+    wrapper = textwrap.TextWrapper(
+        width=100, initial_indent="- ", subsequent_indent="  ", break_on_hyphens=False
+    )
+    text = "\n".join([describe_table(table), *map(wrapper.fill, notes), "", str(result)])
+    # A user's text may have characters that the terminal's encoding lacks.
+    encoding = sys.stdout.encoding or "utf-8"
+    print(text.encode(encoding, "backslashreplace").decode(encoding))
+
+
+def print_json(record: dict[str, Any], table: Table) -> None:
+    """Print the record, followed by the reader's warnings and the version."""
+    record = {**record, "warnings": table.warnings, "version": __version__}
+    print(json.dumps(as_json_values(record), indent=2))
+
+
+def describe_call(call: TableCall, table: Table) -> dict[str, Any]:
+    """Return the keys that the JSON of both commands has about the file and the request."""
+    return {
+        "file": call.path,
+        "n_rows": table.n_rows,
+        "n_columns": table.n_columns,
+        "n_rows_used": len(table.X),
+        "n_features": table.X.shape[1],
+        "target": table.y.name,
+        "task": table.task,
+        "model": call.model,
+        "seed": call.options["random_state"],
+    }
+
+
+def check_report_path(path: Path, *, source: Path) -> None:
+    """Refuse a path that cannot, or should not, be written, before any long work starts."""
+    path, source = path.expanduser(), source.expanduser()
+    if path.exists() and source.exists() and path.samefile(source):
+        raise ValueError(f"--report {path} is the input file. Choose another name.")
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise ValueError(f"--report {path} must end in .html, so that no data file is overwritten.")
+    if path.exists() and not path.is_file():
+        raise ValueError(f"--report {path} is a folder or a device. Name a file.")
+    try:
+        tempfile.TemporaryFile(dir=path.resolve().parent).close()
+    except OSError as error:
+        raise ValueError(
+            f"--report cannot write to the folder {path.parent}: {error.strerror}."
+        ) from error
+
+
+def write_report(
+    path: Path, make_page: Callable[..., str], result: object, call: TableCall, table: Table
+) -> None:
+    """Write the result's page, with the code that reproduces it. A failure leaves the old file."""
+    page = make_page(result, table=table, title=Path(call.path).name, code=call.code())
+    destination = path.expanduser().resolve()
+    with tempfile.TemporaryDirectory(dir=destination.parent, prefix=".vrmlib-") as folder:
+        # A file in a private folder, unlike a temporary file, gets the usual permissions.
+        draft = Path(folder, destination.name)
+        draft.write_text(page, encoding="utf-8", errors="backslashreplace")
+        os.replace(draft, destination)
+    print(f"Wrote {path}", file=sys.stderr)
