@@ -235,13 +235,21 @@ def test_it_prints_plots_and_saves(found):
         ({"estimator": DecisionTreeClassifier}, "scikit-learn estimator"),
         ({"loss": "log"}, "loss_range"),
         ({"X": X[:5], "y": y[:5]}, "Too few rows"),
-        ({"estimator": LinearRegression(), "y": np.ones(400)}, "one target"),
+        ({"estimator": LinearRegression(), "y": np.ones(400)}, "not all equal"),
         ({"estimator": LinearRegression(), "y": y.astype(str)}, "holds text"),
     ],
 )
 def test_bad_input_is_named(change, message):
     with pytest.raises((TypeError, ValueError), match=message):
         guarantees(**{"estimator": STUMP, "X": X, "y": y, "vicinity": NOISE} | change)
+
+
+@pytest.mark.parametrize("model", ["linear", LogisticRegression()])
+def test_default_radius_of_a_ball_counts_only_the_columns_that_move(model):
+    with_binary = np.c_[X, np.arange(400) % 2, np.arange(400) % 3 == 0]
+    plain = guarantees(model, X, y, "uniform_ball", random_state=0)
+    found = guarantees(model, with_binary, y, "uniform_ball", random_state=0)
+    assert list(found.models) == list(plain.models)
 
 
 def test_columns_that_the_model_encodes_are_never_moved():

@@ -1,27 +1,30 @@
 """What `guarantees` returns, and how it is printed."""
 
-import json
 import math
 import textwrap
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pandas as pd
+from sklearn.base import BaseEstimator
 
 from vrmlib._checks import IntArray
-from vrmlib._results import Result
+from vrmlib._results import Result, as_json_values
 
-BOUNDS = PRINTED, REPLACEMENT, CLASSICAL, MARGIN, HELD_OUT, MEASURED = (
-    "Theorem 8 as printed",
-    "replacement",
-    "ERM's counterpart",
-    "margin bound",
-    "held-out certificate",
-    "measured error",
-)
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+PRINTED = "Theorem 8 as printed"
+REPLACEMENT = "replacement"
+CLASSICAL = "ERM's counterpart"
+MARGIN = "margin bound"
+HELD_OUT = "held-out certificate"
+MEASURED = "measured error"
+BOUNDS = (PRINTED, REPLACEMENT, CLASSICAL, MARGIN, HELD_OUT, MEASURED)
 
 
-class Row(NamedTuple):
+class BoundEntry(NamedTuple):
     """One bound at one width, with the fitted model that it is about."""
 
     bound: str
@@ -31,7 +34,7 @@ class Row(NamedTuple):
     delta: float
     predictor: str
     note: str
-    model: Any
+    model: BaseEstimator | None
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -77,14 +80,14 @@ class Guarantees(Result):
 
     table: pd.DataFrame
     bound: float
-    model: Any = field(repr=False)
+    model: BaseEstimator = field(repr=False)
     delta: float
     method: str
     vicinity: str
     loss: str
     loss_range: tuple[float, float] = field(repr=False)
     baseline: float
-    models: dict[float, Any] = field(repr=False)
+    models: dict[float, BaseEstimator] = field(repr=False)
     rows: IntArray = field(repr=False)
     statement: str = field(repr=False)
 
@@ -109,7 +112,7 @@ class Guarantees(Result):
         wording = "errs on {:.1%}" if self.loss == "zero_one" else "has a mean loss of {:.4g}"
         return f"{self.statement} A constant guess {wording.format(self.baseline)}{verdict}."
 
-    def plot(self, ax: Any = None) -> Any:
+    def plot(self, ax: "Axes | None" = None) -> "Figure":
         """Draw each bound against the width, on ``ax`` if it is given, and return the figure."""
         from vrmlib.plotting.side_by_side import bounds_against_width
 
@@ -127,11 +130,12 @@ class Guarantees(Result):
             "n_held_out": len(self.rows),
             "results": self.table.to_dict("records"),
         }
-        return dict(json.loads(json.dumps(record), parse_constant=lambda _: None))
+        return as_json_values(record)
 
     def __str__(self) -> str:
-        grid = self.by_width.dropna(how="all").rename_axis(index=None).rename(columns="{:g}".format)
-        grid = grid.rename(index={name: f"{name}*" for name in (PRINTED, MEASURED)})
+        starred = {name: f"{name}*" for name in (PRINTED, MEASURED)}
+        grid = self.by_width.dropna(how="all").rename_axis(index=None)
+        grid = grid.rename(index=starred, columns="{:g}".format)
         spec = "{:.3f}" if self.loss == "zero_one" else "{:#.4g}"
         margins = self.table[self.table["bound"] == MARGIN]
         refusals = margins.loc[~margins["valid"], "note"].unique()

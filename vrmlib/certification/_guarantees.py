@@ -2,51 +2,62 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone, is_classifier
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, clone, is_classifier
 from sklearn.dummy import DummyClassifier, DummyRegressor
-from sklearn.utils import _safe_indexing, column_or_1d, indexable
+from sklearn.utils import check_consistent_length, column_or_1d
 
 from vrmlib._checks import (
     FloatArray,
     Loss,
     Seed,
+    Targets,
     as_generator,
-    check_count,
     check_non_negative,
     check_probability,
 )
-from vrmlib._input.tables import as_table
-from vrmlib._input.vicinity import check_vicinity, refitted_vicinity
-from vrmlib.bounds import as_printed, erm_finite_class_bound, finite_class_bound
-from vrmlib.certification import _guarantee_table as names
-from vrmlib.certification._capped_loss import CappedLoss
-from vrmlib.certification._certificate import write_statement
-from vrmlib.certification._fitting import check_estimator, fit_on, seeded_clone
-from vrmlib.certification._guarantee_table import Guarantees, Row
+from vrmlib._input.tables import Matrix, MatrixLike, as_table
+from vrmlib._setup.resolve import resolve_setup
+from vrmlib.bounds import CappedLoss, as_printed, erm_finite_class_bound, gap_from_data
+from vrmlib.certification._certificate import loss_claim, write_statement
+from vrmlib.certification._fitting import (
+    check_estimator,
+    fit_on,
+    seeded_vicinal_models,
+    select_rows,
+)
+from vrmlib.certification._guarantee_table import (
+    BOUNDS,
+    CLASSICAL,
+    HELD_OUT,
+    MARGIN,
+    MEASURED,
+    PRINTED,
+    REPLACEMENT,
+    BoundEntry,
+    Guarantees,
+)
 from vrmlib.certification._held_out import held_out_certificate
 from vrmlib.certification._margin import margin_certificate
-from vrmlib.certification._margin_models import check_first_fit
-from vrmlib.certification._split import Split, split_rows
-from vrmlib.comparison import resolve_model
-from vrmlib.estimators import VicinalClassifier, VicinalRegressor
+from vrmlib.certification._margin_geometry import check_first_fit
+from vrmlib.certification._split import HoldoutSplit, holdout_split
 from vrmlib.risk import vicinal_risks
-from vrmlib.vicinities import Dirac, Vicinity, by_name
+from vrmlib.vicinities import Dirac, Vicinity, fit_for_models
 
 # Each model is evaluated at each width, so the time grows with the square of their number.
-MAX_WIDTHS = 50
-# A large table gets fewer draws a row. The bounds hold for any number.
+_MAX_WIDTHS = 50
+# A large table gets fewer draws a row, to stay within so many points. The bounds hold for any.
 _TRAINING_DRAWS, _TRAINING_POINTS = 10, 20_000
 _RISK_DRAWS, _RISK_POINTS = 32, 32_000
 
 
 def guarantees(
-    estimator: Any,
-    X: Any,
-    y: Any,
+    estimator: BaseEstimator | str,
+    X: MatrixLike,
+    y: ArrayLike,
     vicinity: Vicinity | str = "gaussian",
     *,
     widths: Iterable[float] | None = None,
@@ -54,7 +65,7 @@ def guarantees(
     holdout: float = 0.5,
     loss: Loss | None = None,
     loss_range: tuple[float, float] | None = None,
-    groups: Any = None,
+    groups: ArrayLike | None = None,
     task: str | None = None,
     shape: tuple[int, ...] | None = None,
     n_channels: int | None = None,
@@ -126,248 +137,259 @@ def guarantees(
     True
     """
     delta = check_probability("delta", delta)
-    X, y = indexable(as_table(X), column_or_1d(y, warn=True))
     rng = as_generator(random_state)
-    split = split_rows(X, y, groups, holdout, rng, independent=independent)
-    method = estimator if isinstance(estimator, str) else type(estimator).__name__
-    if layout := {k: v for k, v in [("shape", shape), ("n_channels", n_channels)] if v is not None}:
-        vicinity, widths = _laid_out(vicinity, widths, layout, X.shape[-1])
-    estimator, vicinities = _resolve(estimator, X, y, vicinity, widths, task, split)
-    check_estimator(estimator, "use loss='absolute' or 'squared'" if loss == "zero_one" else None)
-    capped = _capped_loss(estimator, loss, loss_range, y[split.fit_rows])
+    why_classifier = "use loss='absolute' or 'squared'" if loss == "zero_one" else None
+    if not isinstance(estimator, str):
+        check_estimator(estimator, why_classifier)
+
+    # The split comes first, so that the held-out rows have no say in the model or the vicinity.
+    X, y = as_table(X), np.asarray(column_or_1d(y, warn=True))
+    check_consistent_length(X, y)
+    split = holdout_split(X, y, groups, holdout, rng, independent=independent)
+    setup = resolve_setup(
+        estimator,
+        X,
+        y,
+        task=task,
+        vicinities=[vicinity],
+        shape=shape,
+        n_channels=n_channels,
+        rows=split.fit_rows,
+    )
+    model, candidates = setup.model_and_vicinities()
+    if setup.has_named_model:
+        check_estimator(model, why_classifier)
+    vicinities = _by_width(candidates, widths)
+    capped = _capped_loss(setup.task, loss, loss_range, y[split.fit_rows])
+
     if n_draws is None:
         # Not len(y), which depends on the sizes of the held-out groups.
         n_rows = round(len(split.fit_rows) / (1 - holdout))
         n_draws = _draws_within(_TRAINING_DRAWS, _TRAINING_POINTS, n_rows)
-    plain, seed = seeded_clone(estimator, rng), int(rng.integers(2**31))
-    templates = {
-        width: _trained_on(each, plain, check_count("n_draws", n_draws), seed)
-        for width, each in vicinities.items()
-    }
-    models = [fit_on(clone(each), X, y, split.fit_rows, None) for each in templates.values()]
-    # The rows to fit on settle the shares. If the margin bound fails later, its share is lost.
-    refusal = _why_no_margin(models[0], capped)
-    share = delta if refusal else delta / 2
-    margins = _margin_rows(templates, models, X, y, split, share, refusal)
-    rows = [*_held_out_rows(models, vicinities, X, y, split, capped, share, delta, rng), *margins]
-    rows.sort(key=lambda row: (names.BOUNDS.index(row.bound), row.width))
+    unfitted = seeded_vicinal_models(model, vicinities.values(), n_draws, rng)
+    fitted = [fit_on(clone(each), X, y, split.fit_rows) for each in unfitted]
 
-    best = min((row for row in rows if row.valid), key=lambda row: row.value)
-    evidence = f"the {best.bound}, which is the least of {sum(row.valid for row in rows)} bounds"
+    # The rows to fit on settle the shares of delta. If the margin bound fails later, its share
+    # is lost.
+    why_no_margin = _why_no_margin(fitted[0], capped)
+    share = delta if why_no_margin else delta / 2
+    entries = []
+    for width, template, first_fit in zip(vicinities, unfitted, fitted, strict=True):
+        if why_no_margin:
+            entries.append(_no_margin_entry(width, len(y), why_no_margin))
+        else:
+            own_share = share / len(vicinities)
+            entries.append(_margin_entry(width, template, first_fit, X, y, split, own_share))
+    entries += _held_out_entries(fitted, vicinities, X, y, split, capped, share, delta, rng)
+    entries.sort(key=lambda entry: (BOUNDS.index(entry.bound), entry.width))
+
+    valid = [entry for entry in entries if entry.valid]
+    best = min(valid, key=lambda entry: entry.value)
     return Guarantees(
-        table=pd.DataFrame(rows).drop(columns="model"),
+        table=pd.DataFrame(entries).drop(columns="model"),
         bound=best.value,
         model=best.model,
         delta=delta,
-        method=method,
+        method=estimator if isinstance(estimator, str) else type(estimator).__name__,
         vicinity=type(vicinities[max(vicinities)]).__name__,
         loss=capped.loss if isinstance(capped.loss, str) else "custom",
         loss_range=capped.range,
-        baseline=_baseline(plain, X, y, split, capped),
-        models=dict(zip(vicinities, models, strict=True)),
-        rows=split.rows,
+        baseline=_baseline(setup.task, X, y, split, capped),
+        models=dict(zip(vicinities, fitted, strict=True)),
+        rows=split.bound_rows,
         statement=write_statement(
             f"the {best.predictor}",
             best.value,
             delta,
-            evidence,
-            claim=capped.claim,
+            f"the {best.bound}, which is the least of {len(valid)} bounds",
+            claim=loss_claim(capped),
             grouped=split.grouped,
         ),
     )
 
 
-def _laid_out(
-    name: Any, widths: Any, layout: dict[str, Any], n_columns: int
-) -> tuple[Vicinity, Any]:
-    """Return a named vicinity for images or series, and the widths to try."""
-    usual = by_name(name, n_columns, **layout) if isinstance(name, str) else []
-    if not usual or layout.keys() - usual[0].get_params().keys():
-        raise ValueError(
-            "shape is for the vicinities named affine and elastic, and n_channels for time_shift "
-            "and time_warp. Ask for one of those."
-        )
-    return usual[0], [each.get_width() for each in usual] if widths is None else widths
-
-
-def _resolve(
-    estimator: Any, X: Any, y: Any, vicinity: Any, widths: Any, task: str | None, split: Split
-) -> tuple[Any, dict[float, Vicinity]]:
-    """Return the model, and the vicinity at each width from 0 up."""
-    if isinstance(estimator, str):
-        estimator, candidates = resolve_model(
-            estimator, X, y, task=task, vicinity=vicinity, rows=split.fit_rows
-        )
-    elif isinstance(vicinity, str):
-        candidates = by_name(vicinity, X.shape[-1])
-    else:
-        check_vicinity(vicinity)
-        candidates = [vicinity.with_width(w) for w in vicinity.widths_to_try()] or [vicinity]
+def _by_width(candidates: list[Vicinity], widths: Iterable[float] | None) -> dict[float, Vicinity]:
+    """Return the vicinity at each width, from 0 up. One that has no width is listed at 1."""
     if widths is not None:
         listed = widths if isinstance(widths, Iterable) else [widths]
         chosen = {check_non_negative("Each width", width) for width in listed}
-        if not 0 < len(chosen) <= MAX_WIDTHS:
-            raise ValueError(f"widths must hold from 1 to {MAX_WIDTHS} values, not {len(chosen)}.")
+        if not 0 < len(chosen) <= _MAX_WIDTHS:
+            raise ValueError(f"widths must hold from 1 to {_MAX_WIDTHS} values, not {len(chosen)}.")
         candidates = [candidates[0].with_width(width) for width in sorted(chosen)]
-    moving = {each.get_width() or 1.0: each for each in candidates if not each.is_dirac}
-    return estimator, {0.0: Dirac(), **moving}
+    vicinities: dict[float, Vicinity] = {0.0: Dirac()}
+    for vicinity in candidates:
+        if not vicinity.is_dirac:
+            vicinities[vicinity.get_width() or 1.0] = vicinity
+    return vicinities
 
 
-def _capped_loss(estimator: Any, loss: Loss | None, loss_range: Any, seen: Any) -> CappedLoss:
-    if is_classifier(estimator):
+def _capped_loss(
+    task: str, loss: Loss | None, loss_range: tuple[float, float] | None, y_fit: Targets
+) -> CappedLoss:
+    """Return the loss. By default a regressor's errors are capped at the range of ``y_fit``."""
+    if task == "classification":
         return CappedLoss.checked(loss or "zero_one", loss_range)
-    if isinstance(seen[0], str):
+    if isinstance(y_fit[0], str):
         raise ValueError("y holds text, which a regressor cannot predict. Use a classifier.")
     loss = loss or "absolute"
     if loss_range is None and loss in ("absolute", "squared"):
-        if not (cap := float(np.ptp(np.asarray(seen, dtype=float)))):
+        cap = float(np.ptp(np.asarray(y_fit, dtype=float)))
+        if cap == 0:
             raise ValueError("The rows to fit on all have one target. Give more varied rows.")
         loss_range = (0.0, cap if loss == "absolute" else cap**2)
     return CappedLoss.checked(loss, loss_range)
 
 
-def _draws_within(most: int, n_points: int, n_rows: int) -> int:
-    return min(most, max(1, n_points // n_rows))
+def _draws_within(max_draws: int, max_points: int, n_rows: int) -> int:
+    return min(max_draws, max(1, max_points // n_rows))
 
 
-def _trained_on(vicinity: Vicinity, plain: Any, n_draws: int, seed: int) -> Any:
-    if own := [path for path in plain.get_params() if path.rpartition("__")[2] == "vicinity"]:
-        return clone(plain).set_params(**dict.fromkeys(own, vicinity))
-    if vicinity.is_dirac:
-        return plain
-    wrapper = VicinalClassifier if is_classifier(plain) else VicinalRegressor
-    return wrapper(plain, vicinity, n_draws=n_draws, random_state=seed)
+def _describe_predictor(width: float, rows: str) -> str:
+    method = f"VRM at width {width:g}" if width else "ERM"
+    return f"model trained by {method} on {rows} rows"
 
 
-def _predictor(width: float, rows: str) -> str:
-    return f"model trained by {f'VRM at width {width:g}' if width else 'ERM'} on {rows} rows"
-
-
-def _why_no_margin(first: Any, loss: CappedLoss) -> str:
-    """Say why the margin bound does not apply to ERM's fit on the first rows, if it does not."""
+def _why_no_margin(erm: BaseEstimator, loss: CappedLoss) -> str:
+    """Say why the margin bound does not apply to ERM's first fit, or return "" if it does."""
     if not loss.is_error_rate:
         return "A margin bound is about a classifier's error rate."
     try:
-        check_first_fit(first)
+        check_first_fit(erm)
     except (TypeError, ValueError) as error:
         return str(error)
     return ""
 
 
-def _margin_rows(
-    templates: dict[float, Any],
-    models: list[Any],
-    X: Any,
-    y: Any,
-    split: Split,
+def _margin_entry(
+    width: float,
+    template: BaseEstimator,
+    first_fit: BaseEstimator,
+    X: Matrix,
+    y: Targets,
+    split: HoldoutSplit,
     delta: float,
-    refusal: str,
-) -> Iterator[Row]:
-    """Yield the margin bound at each width, or why it does not apply. They share ``delta``."""
-    share = delta / len(templates)
-    for (width, template), first in zip(templates.items(), models, strict=True):
-        predictor, cause = _predictor(width, f"all {len(y):,}"), refusal
-        if not cause:
-            try:
-                found = margin_certificate(template, first, X, y, split, share)
-            except (TypeError, ValueError) as error:
-                cause = str(error)
-        if cause:
-            note = f"Does not apply. {cause}"
-            yield Row(names.MARGIN, width, math.nan, False, math.nan, predictor, note, None)
-        else:
-            note = "R11, from the margins of a model that has seen every row."
-            yield Row(names.MARGIN, width, found.bound, True, share, predictor, note, found.model)
+) -> BoundEntry:
+    try:
+        found = margin_certificate(template, first_fit, X, y, split, delta)
+    except (TypeError, ValueError) as error:
+        return _no_margin_entry(width, len(y), str(error))
+    predictor = _describe_predictor(width, f"all {len(y):,}")
+    note = "R11, from the margins of a model that has seen every row."
+    return BoundEntry(MARGIN, width, found.bound, True, delta, predictor, note, found.model)
 
 
-def _held_out_rows(
-    models: list[Any],
+def _no_margin_entry(width: float, n_rows: int, cause: str) -> BoundEntry:
+    predictor = _describe_predictor(width, f"all {n_rows:,}")
+    note = f"Does not apply. {cause}"
+    return BoundEntry(MARGIN, width, math.nan, False, math.nan, predictor, note, model=None)
+
+
+def _held_out_entries(
+    models: list[BaseEstimator],
     vicinities: dict[float, Vicinity],
-    X: Any,
-    y: Any,
-    split: Split,
+    X: Matrix,
+    y: Targets,
+    split: HoldoutSplit,
     loss: CappedLoss,
     share: float,
     delta: float,
     rng: np.random.Generator,
-) -> Iterator[Row]:
-    """Yield the rows that rest on the held-out part. The class is ``models``, one a width."""
-    seen, held = ((_safe_indexing(X, rows), y[rows]) for rows in (split.fit_rows, split.rows))
-    losses = [loss(model, *held) for model in models]
-    measured = np.array(losses) @ split.shares
-    n, k, (low, high) = split.n, len(models), loss.range
-    given: dict[str, Any] = {"delta": share, "loss_range": loss.range}
-    classical = erm_finite_class_bound(n, k, **given).value
-    for own, (width, vicinity) in enumerate(vicinities.items()):
+) -> Iterator[BoundEntry]:
+    """Yield the bounds that rest on the held-out rows. The class is ``models``, one a width."""
+    n_models = len(models)
+    losses = [loss(model, *select_rows(X, y, split.bound_rows)) for model in models]
+    empirical_risks = np.array(losses) @ split.row_weights
+    erm_gap = erm_finite_class_bound(
+        split.n_units, n_models, delta=share, loss_range=loss.range
+    ).value
+    # For each bound: the level at which it holds, or NaN if it is no guarantee, and a note.
+    levels_and_notes = {
+        PRINTED: (
+            math.nan,
+            f"No guarantee: the theorem is false. The cover is all {n_models} models, and Omega is "
+            "estimated.",
+        ),
+        REPLACEMENT: (
+            share,
+            f"The vicinal risk plus R1 for {n_models} models, with Omega bounded by R7.",
+        ),
+        CLASSICAL: (share, f"The measured error plus Hoeffding's bound for {n_models} models."),
+        HELD_OUT: (
+            share / n_models,
+            f"A certificate from the {split} held out, which pays for trying {n_models} models.",
+        ),
+        MEASURED: (math.nan, f"No guarantee: a mean over {split}."),
+    }
+
+    for i, (width, vicinity) in enumerate(vicinities.items()):
         if vicinity.is_dirac:
-            vicinal, estimate, gap = measured, 0.0, classical
+            risks, omega, gap = empirical_risks, 0.0, erm_gap
         else:
-            fitted = refitted_vicinity(vicinity, *seen, is_classifier(models[0]), models[:1])
-            vicinal = _phi(models, held, fitted, loss, rng) @ split.shares
-            estimate = float(np.max(measured - vicinal))
-            gap = finite_class_bound(n, k, empirical_omega=estimate, **given).value
-        printed = as_printed.theorem_8(
-            omega=estimate,
-            log_covering_number=math.log(k),
-            n_samples=n,
-            xi=(high - low) * math.sqrt(8 / n),
-            delta=delta,
-            a=low,
-            b=high,
-        )
-        certificate = held_out_certificate(models[own], losses[own], split, share / k, loss)
-        found = {
-            names.PRINTED: (
-                vicinal[own] + printed.value,
-                math.nan,
-                f"No guarantee: the theorem is false. The cover is all {k} models, and Omega is "
-                "estimated.",
-            ),
-            names.REPLACEMENT: (
-                vicinal[own] + gap,
-                share,
-                f"The vicinal risk plus R1 for {k} models, with Omega bounded by R7.",
-            ),
-            names.CLASSICAL: (
-                measured[own] + classical,
-                share,
-                f"The measured error plus Hoeffding's bound for {k} models.",
-            ),
-            names.HELD_OUT: (
-                certificate.bound,
-                share / k,
-                f"A certificate from the {split} held out, which pays for trying {k} models.",
-            ),
-            names.MEASURED: (measured[own], math.nan, f"No guarantee: a mean over {split}."),
+            risks = _held_out_vicinal_risks(models, vicinity, X, y, split, loss, rng)
+            replacement = gap_from_data(empirical_risks - risks, split.n_units, loss, share)
+            omega, gap = replacement.terms["omega"], replacement.value
+        certificate = held_out_certificate(models[i], losses[i], split, share / n_models, loss)
+        values = {
+            PRINTED: risks[i] + _gap_as_printed(omega, n_models, split.n_units, loss, delta),
+            REPLACEMENT: risks[i] + gap,
+            CLASSICAL: empirical_risks[i] + erm_gap,
+            HELD_OUT: certificate.bound,
+            MEASURED: empirical_risks[i],
         }
-        predictor = _predictor(width, f"{len(split.fit_rows):,}")
-        for name, (value, level, note) in found.items():
+        predictor = _describe_predictor(width, f"{len(split.fit_rows):,}")
+        for name, value in values.items():
+            level, note = levels_and_notes[name]
             is_valid = not math.isnan(level)
-            yield Row(name, width, float(value), is_valid, level, predictor, note, models[own])
+            yield BoundEntry(name, width, float(value), is_valid, level, predictor, note, models[i])
 
 
-def _phi(
-    models: list[Any], held: tuple[Any, Any], vicinity: Vicinity, loss: CappedLoss, rng: Seed
+def _held_out_vicinal_risks(
+    models: list[BaseEstimator],
+    vicinity: Vicinity,
+    X: Matrix,
+    y: Targets,
+    split: HoldoutSplit,
+    loss: CappedLoss,
+    rng: np.random.Generator,
 ) -> FloatArray:
-    # Only a named loss has closed forms.
+    """Return each model's vicinal risk, for the vicinity fitted on the rows that they have seen."""
+    X_fit, y_fit = select_rows(X, y, split.fit_rows)
+    X_held, y_held = select_rows(X, y, split.bound_rows)
     risks = vicinal_risks(
         models,
-        *held,
-        vicinity,
-        "zero_one" if loss.is_error_rate else loss,
-        n_draws=_draws_within(_RISK_DRAWS, _RISK_POINTS, len(held[1])),
+        X_held,
+        y_held,
+        fit_for_models(vicinity, X_fit, y_fit, is_classifier(models[0]), models[:1]),
+        "zero_one" if loss.is_error_rate else loss,  # Only a named loss has closed forms.
+        n_draws=_draws_within(_RISK_DRAWS, _RISK_POINTS, len(y_held)),
         random_state=rng,
     )
-    return np.array([risk.phi for risk in risks])
+    return np.array([risk.phi for risk in risks]) @ split.row_weights
 
 
-def _baseline(plain: Any, X: Any, y: Any, split: Split, loss: CappedLoss) -> float:
-    """Return the held-out risk of the best constant guess, if the loss is one that it has."""
-    if is_classifier(plain) and loss.is_error_rate:
+def _gap_as_printed(
+    omega: float, n_models: int, n_samples: int, loss: CappedLoss, delta: float
+) -> float:
+    """Return Theorem 8's bound on the gap, at the least xi that the theorem allows."""
+    low, high = loss.range
+    return as_printed.theorem_8(
+        omega=omega,
+        log_covering_number=math.log(n_models),
+        n_samples=n_samples,
+        xi=(high - low) * math.sqrt(8 / n_samples),
+        delta=delta,
+        a=low,
+        b=high,
+    ).value
+
+
+def _baseline(task: str, X: Matrix, y: Targets, split: HoldoutSplit, loss: CappedLoss) -> float:
+    """Return the held-out risk of the best constant guess, if the loss is one that has one."""
+    if task == "classification" and loss.is_error_rate:
         guess = DummyClassifier()
-    elif not is_classifier(plain) and loss.loss in ("absolute", "squared"):
+    elif task == "regression" and loss.loss in ("absolute", "squared"):
         guess = DummyRegressor(strategy="median" if loss.loss == "absolute" else "mean")
     else:
         return math.nan
-    guess = fit_on(guess, X, y, split.fit_rows, None)
-    return float(loss(guess, _safe_indexing(X, split.rows), y[split.rows]) @ split.shares)
+    guess = fit_on(guess, X, y, split.fit_rows)
+    return float(loss(guess, *select_rows(X, y, split.bound_rows)) @ split.row_weights)
