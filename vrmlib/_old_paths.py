@@ -11,6 +11,8 @@ MOVED = {
     "vrmlib.certification._prior": "vrmlib.certification._pac_bayes_training",
     "vrmlib.comparison._columns": "vrmlib._setup.columns",
     "vrmlib.comparison._recipe": __name__,
+    "vrmlib.problems._lookup_tables": "vrmlib.problems._whole_class",
+    "vrmlib.problems._rounded_thresholds": "vrmlib.problems._whole_class",
 }
 
 

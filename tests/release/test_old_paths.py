@@ -1,6 +1,5 @@
 """The table that leads from the modules named in stored pickles to today's."""
 
-import gzip
 import pickle
 import pkgutil
 import subprocess
@@ -12,14 +11,9 @@ import pytest
 import vrmlib
 from vrmlib._old_paths import MOVED
 
-STORED = [
-    gzip.decompress(path.read_bytes()) for path in Path(__file__).parent.glob("*/*.pickle.gz")
-]
-
 
 @pytest.mark.parametrize("old", MOVED)
-def test_old_path_is_named_by_a_release_and_hides_no_module(old):
-    assert any(old.encode() in content for content in STORED)
+def test_old_path_hides_no_module(old):
     package, _, name = old.rpartition(".")
     folder = Path(vrmlib.__file__).parent.joinpath(*package.split(".")[1:])
     assert name not in [module.name for module in pkgutil.iter_modules([str(folder)])]

@@ -56,14 +56,6 @@ class HoldoutSplit:
     def __str__(self) -> str:
         return f"{self.n_units:,} {'groups' if self.grouped else 'rows'}"
 
-    # Old names.
-    n = n_units
-    shares = row_weights
-
-    @property
-    def rows(self) -> IntArray:
-        return self.bound_rows
-
 
 def check_no_missing_labels(y: ArrayLike) -> None:
     """Raise unless every row has a label."""
@@ -156,8 +148,3 @@ def _count_held_out(n_units: int, holdout: float, grouped: bool) -> int:
             f"for the bound, and each part needs {MIN_ROWS // 2}. Move holdout towards 0.5."
         )
     return n_held_out
-
-
-# Old names.
-Split = HoldoutSplit
-split_rows = holdout_split
