@@ -9,6 +9,7 @@ from scipy import sparse, special
 
 from vrmlib._checks import FloatArray, IntArray
 
+# A symmetric beta distribution tends to the normal one as its parameter grows.
 NORMAL = math.inf
 
 
@@ -16,8 +17,9 @@ NORMAL = math.inf
 class Mixing:
     """A row is mixed with a partner, whose share has the given mean and mean square.
 
-    ``partner_targets`` is None if the partners have none, or have measurement errors. A row
-    mixes only with the partners of its stratum, and one whose stratum is -1 with none.
+    ``odds`` holds each partner's probability. ``partner_targets`` is None if the partners have no
+    targets, or have measurement errors. A row mixes only with the partners of its stratum, and one
+    whose stratum is -1 with none.
     """
 
     alpha: float
@@ -25,27 +27,31 @@ class Mixing:
     share: float
     squared_share: float
     partners: Any
-    partner_targets: Any
+    partner_targets: np.ndarray | None
     odds: FloatArray
     strata: IntArray
     partner_strata: IntArray
 
     def mean_of_partners(self, values: FloatArray) -> FloatArray:
         """Return for each row the mean, over its own partners, of values given for all partners."""
-        places = self.partner_strata, np.arange(len(self.odds))
-        shares = self.odds / np.bincount(self.partner_strata, self.odds)[self.partner_strata]
-        return (sparse.csr_array((shares, places)) @ values)[self.strata]
+        stratum_totals = np.bincount(self.partner_strata, self.odds)
+        probabilities = self.odds / stratum_totals[self.partner_strata]
+        indices = self.partner_strata, np.arange(len(self.odds))
+        stratum_means = sparse.csr_array((probabilities, indices)) @ values
+        return stratum_means[self.strata]
 
 
 @dataclass(frozen=True, eq=False)
 class Spread:
-    """Row i has covariance ``row_variance[i] * shapes[group[i]] + diag(cell_variance[i])``.
+    """The second moments of each row's vicinity.
+
+    Row i has covariance ``row_variance[i] * shapes[group[i]] + diag(cell_variance[i])``.
 
     A shape is a matrix, or a vector that stands for a diagonal one. A field that is None is the
     same for all rows, and no n x d x d array is ever formed. ``cell_variance`` may be sparse.
 
-    ``law`` is that of a linear score's noise: NORMAL, the parameter of a symmetric beta
-    distribution, or None if it is unknown. ``is_nearly_normal`` allows the first as an
+    ``law`` is the distribution of a linear score's noise: NORMAL, the parameter of a symmetric
+    beta distribution, or None if it is unknown. With ``is_nearly_normal``, NORMAL may serve as an
     approximation. The noise is centred, and comes before any ``mixing``.
     """
 
@@ -59,13 +65,19 @@ class Spread:
 
     @property
     def is_shared(self) -> bool:
+        """Whether all rows have the same covariance."""
         return self.group is None and self.row_variance is None and self.cell_variance is None
 
-    def of_rows(self, rows: slice) -> Self:
-        by_row = {name: getattr(self, name) for name in ("group", "row_variance", "cell_variance")}
-        return replace(self, **{k: v[rows] for k, v in by_row.items() if v is not None})
+    def take_rows(self, rows: slice) -> Self:
+        """Return the moments of these rows."""
+        return replace(
+            self,
+            group=None if self.group is None else self.group[rows],
+            row_variance=None if self.row_variance is None else self.row_variance[rows],
+            cell_variance=None if self.cell_variance is None else self.cell_variance[rows],
+        )
 
-    def tail(self, z: FloatArray) -> FloatArray:
+    def tail_probability(self, z: FloatArray) -> FloatArray:
         """Return the chance that a score's noise exceeds ``z`` standard deviations."""
         assert self.law is not None
         if self.law == NORMAL:
@@ -86,15 +98,15 @@ class Spread:
             covariance = covariance + by_row.reshape(-1, len(coef), len(coef))
         return covariance
 
-    def coef_gradient(self, coef: FloatArray, outer: FloatArray) -> FloatArray:
-        """Turn a symmetric gradient in `score_covariance` into a gradient in ``coef``."""
-        gradient = (self._sum_by_group(outer) @ self._times_shapes(coef)).sum(axis=0)
+    def coef_gradient(self, coef: FloatArray, score_gradient: FloatArray) -> FloatArray:
+        """Turn a symmetric gradient with respect to `score_covariance` into one for ``coef``."""
+        gradient = (self._sum_by_group(score_gradient) @ self._times_shapes(coef)).sum(axis=0)
         if self.cell_variance is not None:
-            by_feature = outer.reshape(len(outer), -1).T @ self.cell_variance
+            by_feature = score_gradient.reshape(len(score_gradient), -1).T @ self.cell_variance
             gradient += np.einsum("kld,ld->kd", by_feature.reshape(len(coef), *coef.shape), coef)
         return 2 * gradient
 
-    def total(self, weight: FloatArray) -> FloatArray:
+    def total_covariance(self, weight: FloatArray) -> FloatArray:
         """Return the weighted sum of the rows' covariances, d x d."""
         if self.shapes.ndim == 2:
             return np.diag(self.total_variance(weight))
@@ -104,7 +116,7 @@ class Spread:
         return total
 
     def total_variance(self, weight: FloatArray) -> FloatArray:
-        """Return the diagonal of `total`."""
+        """Return the diagonal of `total_covariance`."""
         diagonals = self.shapes if self.shapes.ndim == 2 else self.shapes.diagonal(0, 1, 2)
         total = self._sum_by_group(weight) @ diagonals
         return total if self.cell_variance is None else total + weight @ self.cell_variance

@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from sklearn.base import BaseEstimator
 
 from vrmlib._checks import FloatArray, IntArray
 from vrmlib._input.declared import binarizes, missing_code
-from vrmlib._input.jumps import find_jumps, readers
+from vrmlib._input.jumps import Jumps, find_jumps, parts_to_probe
 from vrmlib._input.models import parts
 from vrmlib._input.tables import (
+    Matrix,
     categorical_columns,
     numeric_columns,
     read_block,
@@ -22,11 +24,11 @@ from vrmlib._input.tables import (
 )
 
 # Among fewer rows, two values are no sign of a binary feature.
-_ROWS_TO_TELL_BINARY = 10
+_MIN_ROWS_FOR_BINARY = 10
 # Fewer columns than a 6 x 6 image has are taken for a table, whatever they hold.
-_MIN_SHARING = 36
+_MIN_IMAGE_COLUMNS = 36
 # A pixel at the border has two values only because so few images touch it.
-_RARE_PIXEL = 3
+_MAX_BORDER_PIXEL_ROWS = 3
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,11 @@ class FixedColumns:
     needs_ties: bool = False
 
     def positions(self, *, moves_flags: bool = False) -> IntArray:
-        """Return all of them. A vicinity that ``moves_flags`` also keeps a zero count at zero."""
+        """Return the sorted positions of all fixed columns.
+
+        A vicinity that ``moves_flags``, such as dropout, may move binary features. It also keeps
+        a zero at zero, so it may move a column whose only exact value is 0.
+        """
         fixed = self.non_numeric | self.codes
         if moves_flags:
             fixed |= {column for column, values in self.exact.items() if values != {0}}
@@ -68,21 +74,22 @@ class FixedColumns:
             fixed |= self.binary | self.exact.keys()
         return np.array(sorted(fixed), dtype=np.intp)
 
-    def without_errors(self, x_std: FloatArray | None, X: Any) -> FloatArray | None:
+    def zero_fixed_errors(self, x_std: FloatArray | None, X: Matrix) -> FloatArray | None:
         """Return ``x_std`` with no error in a category code or an exact value."""
         if x_std is None or not (self.codes or self.exact):
             return x_std
         x_std = x_std.copy()
         x_std[:, list(self.codes)] = 0
         for column, values in self.exact.items():
-            x_std[np.isin(read_block(X, np.array([column]))[:, 0], list(values)), column] = 0
+            cells = read_block(X, np.array([column]))[:, 0]
+            x_std[np.isin(cells, list(values)), column] = 0
         return x_std if x_std.any() else None
 
 
 def fixed_columns(
-    X: Any,
-    y: Any = None,
-    models: Iterable[Any] = (),
+    X: Matrix,
+    y: np.ndarray | None = None,
+    models: Iterable[BaseEstimator] = (),
     fit_params: dict[str, Any] | None = None,
     *,
     has_layout: bool = False,
@@ -99,67 +106,81 @@ def fixed_columns(
         estimators = [part.model for model in models for part in parts(model)]
         _refuse_codes_for_missing(X, estimators)
         return FixedColumns(needs_ties=any(map(binarizes, estimators)))
-    numeric, non_numeric = numeric_columns(X), set(categorical_columns(X).tolist())
-    groups = [group for model in models for group in readers(model, fit_params or {})]
-    # A model that prepares its columns may well take text. Any other is told that it cannot.
-    text = set(range(X.shape[1])) - set(numeric.tolist()) - non_numeric if groups else set()
-    asked = numeric if named is None else np.intersect1d(numeric, resolve_columns(X, named))
-    jumps = find_jumps(groups if asked.size else [], X, y, asked, fit_params or {})
+
+    fit_params = fit_params or {}
+    numeric = numeric_columns(X)
+    categorical = set(categorical_columns(X).tolist())
+    groups = []
+    for model in models:
+        groups += parts_to_probe(model, fit_params)
+    # A model that preprocesses its columns may take text. For any other, text is an error later.
+    text = set()
+    if groups:
+        text = set(range(X.shape[1])) - set(numeric.tolist()) - categorical
+
+    probed = numeric if named is None else np.intersect1d(numeric, resolve_columns(X, named))
+    jumps = find_jumps(groups, X, y, probed, fit_params) if probed.size else Jumps()
     binary = set(_binary_columns(X, numeric).tolist())
     # Names, notes and dates differ in most rows, and would leave mixup no partner.
-    levels = {column for column in text if 2 * _count_values(X, column) <= X.shape[0]}
+    text_categories = {column for column in text if 2 * _count_values(X, column) <= X.shape[0]}
     return FixedColumns(
-        non_numeric=frozenset(non_numeric | text),
+        non_numeric=frozenset(categorical | text),
         binary=frozenset(binary),
         codes=frozenset(jumps.codes),
         exact=jumps.values,
-        shared=frozenset(non_numeric | levels | binary | jumps.codes | jumps.values.keys()),
+        shared=frozenset(
+            categorical | text_categories | binary | jumps.codes | jumps.values.keys()
+        ),
         needs_integers=jumps.needs_integers,
     )
 
 
-def fixed_by_type(X: Any) -> FixedColumns:
+def fixed_by_type(X: Matrix) -> FixedColumns:
     """Return the columns that stay whatever the rows hold, as a fixed kernel requires."""
     return FixedColumns(non_numeric=frozenset(categorical_columns(X).tolist()))
 
 
-def _count_values(X: Any, column: int) -> int:
-    return pd.DataFrame(take_columns(X, np.array([column]))).iloc[:, 0].astype(str).nunique()
+def _count_values(X: Matrix, column: int) -> int:
+    values = pd.DataFrame(take_columns(X, np.array([column]))).iloc[:, 0]
+    return values.astype(str).nunique()
 
 
-def _binary_columns(X: Any, numeric: IntArray) -> IntArray:
-    if sparse.issparse(X) or X.shape[0] < _ROWS_TO_TELL_BINARY or not numeric.size:
+def _binary_columns(X: Matrix, numeric: IntArray) -> IntArray:
+    if sparse.issparse(X) or X.shape[0] < _MIN_ROWS_FOR_BINARY or not numeric.size:
         return numeric[:0]
     # The first rows rule most columns out.
-    first = np.sort(read_block(take_rows(X, slice(_ROWS_TO_TELL_BINARY)), numeric), axis=0)
-    suspects = numeric[(np.diff(first, axis=0) > 0).sum(axis=0) < 2]
-    if not suspects.size:
-        return suspects
-    block = read_block(X, suspects)
+    first = np.sort(read_block(take_rows(X, slice(_MIN_ROWS_FOR_BINARY)), numeric), axis=0)
+    candidates = numeric[(np.diff(first, axis=0) > 0).sum(axis=0) < 2]
+    if not candidates.size:
+        return candidates
+    block = read_block(X, candidates)
     low, high = np.fmin.reduce(block), np.fmax.reduce(block)
     is_binary = (low < high) & ~((low < block) & (block < high)).any(axis=0)
     n_rarer = np.minimum((block == low).sum(axis=0), (block == high).sum(axis=0))
     # One odd value in a constant column makes no binary feature, unless the two are 0 and 1.
     is_binary &= (n_rarer > 1) | ((low == 0) & (high == 1))
-    is_rare = n_rarer <= _RARE_PIXEL
+    is_rare = n_rarer <= _MAX_BORDER_PIXEL_ROWS
     if (is_binary & is_rare).any():
-        graded = np.setdiff1d(numeric, suspects[is_binary])
-        if share_units(np.nan_to_num(read_block(X, graded))):
+        others = np.setdiff1d(numeric, candidates[is_binary])
+        if share_units(np.nan_to_num(read_block(X, others))):
             is_binary &= ~is_rare
-    return suspects[is_binary]
+    return candidates[is_binary]
 
 
 def share_units(block: FloatArray) -> bool:
     """Whether there are many columns, and they are mostly zero or most span the same range."""
     low, high = block.min(axis=0), block.max(axis=0)
-    if (varying := low < high).sum() < _MIN_SHARING:
+    varying = low < high
+    if varying.sum() < _MIN_IMAGE_COLUMNS:
         return False
     slack = 0.02 * (high.max() - low.min())
-    spans = (low - low.min() <= slack) & (high.max() - high <= slack)
-    return bool(spans[varying].mean() > 0.5 or (low.min() == 0 and np.mean(block == 0) > 0.75))
+    spans_range = (low - low.min() <= slack) & (high.max() - high <= slack)
+    if spans_range[varying].mean() > 0.5:
+        return True
+    return bool(low.min() == 0 and np.mean(block == 0) > 0.75)
 
 
-def _refuse_codes_for_missing(X: Any, estimators: list[Any]) -> None:
+def _refuse_codes_for_missing(X: Matrix, estimators: list[BaseEstimator]) -> None:
     for estimator in estimators:
         code = missing_code(estimator)
         if code is not None and not sparse.issparse(X) and np.any(np.asarray(X) == code):

@@ -6,13 +6,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from sklearn.base import BaseEstimator
 from sklearn.naive_bayes import CategoricalNB
 from sklearn.preprocessing import Binarizer
 
 from vrmlib._checks import IntArray
+from vrmlib._input.tables import Matrix
 
 # As scikit-learn, imbalanced-learn, LightGBM and CatBoost spell it.
-_LISTS_OF_CATEGORIES = (
+_CATEGORY_PARAMS = (
     "cat_column",
     "cat_feature",
     "cat_features",
@@ -21,61 +23,67 @@ _LISTS_OF_CATEGORIES = (
     "categorical_features",
 )
 # Columns of type category stay as they are anyway.
-_BY_TYPE = ("auto", "from_dtype")
+_BY_DTYPE = ("auto", "from_dtype")
 
 
-def declares(model: Any, fit_params: dict[str, Any]) -> bool:
+def reads_exact_values(model: BaseEstimator, fit_params: dict[str, Any]) -> bool:
     """Whether the model's settings make it read any value exactly."""
-    has_test = missing_code(model) is not None or binarizes(model)
-    return has_test or _listed_categories(model, fit_params) is not None
+    compares_values = missing_code(model) is not None or binarizes(model)
+    return compares_values or _listed_categories(model, fit_params) is not None
 
 
-def declared_categories(model: Any, X: Any, fit_params: dict[str, Any]) -> IntArray:
-    """Return their positions. The model itself reports any column that ``X`` lacks."""
-    everything = np.arange(X.shape[1])
+def declared_categories(model: BaseEstimator, X: Matrix, fit_params: dict[str, Any]) -> IntArray:
+    """Return the positions of the listed categories. The model itself reports unknown ones."""
+    positions = np.arange(X.shape[1])
     listed = _listed_categories(model, fit_params)
     if listed is None:
-        return everything[:0]
+        return positions[:0]
     if isinstance(listed, str):  # LightGBM also takes "0,2" and "name:a,b".
         words = listed.removeprefix("name:").split(",")
         listed = [int(word) if word.isdigit() else word for word in words]
     wanted = np.asarray(listed)
     if wanted.dtype.kind == "b":
-        return everything[np.resize(wanted, len(everything))]
-    has_names = wanted.dtype.kind not in "iu" and isinstance(X, pd.DataFrame)
-    return np.flatnonzero(pd.Index(X.columns if has_names else everything).isin(wanted))
+        # Resizing turns a single True into a mask of all columns.
+        return positions[np.resize(wanted, len(positions))]
+    if wanted.dtype.kind not in "iu" and isinstance(X, pd.DataFrame):
+        return np.flatnonzero(X.columns.isin(wanted))
+    return np.flatnonzero(pd.Index(positions).isin(wanted))
 
 
-def _listed_categories(model: Any, fit_params: dict[str, Any]) -> Any:
+def _listed_categories(model: BaseEstimator, fit_params: dict[str, Any]) -> Any:
+    """Return the categorical columns as the model lists them, True for all, or None."""
     if isinstance(model, CategoricalNB) or type(model).__name__ == "SMOTEN":
         return True
     settings = model.get_params(deep=False)
     settings |= {name.rpartition("__")[2]: value for name, value in fit_params.items()}
-    if (kinds := settings.get("feature_types")) is not None:  # XGBoost
-        return np.asarray(kinds) == "c"
-    for listed in map(settings.get, _LISTS_OF_CATEGORIES):
-        if listed is not None and not (isinstance(listed, str) and listed in _BY_TYPE):
+    if settings.get("feature_types") is not None:  # XGBoost
+        return np.asarray(settings["feature_types"]) == "c"
+    for name in _CATEGORY_PARAMS:
+        listed = settings.get(name)
+        if listed is not None and not (isinstance(listed, str) and listed in _BY_DTYPE):
             return listed
     return None
 
 
-def declared_tests(model: Any, numbers: Any) -> list[Any]:
+def threshold_and_missing_masks(model: BaseEstimator, numbers: Matrix) -> list[Matrix]:
     """Return the outcome, cell by cell, of each comparison that the model makes with a number."""
-    outcomes = []
-    if (threshold := model.get_params(deep=False).get("binarize")) is not None:
-        outcomes.append(numbers > threshold)
-    if (code := missing_code(model)) is not None and not sparse.issparse(numbers):
-        outcomes.append(numbers == code)
-    return outcomes
+    masks = []
+    threshold = model.get_params(deep=False).get("binarize")
+    if threshold is not None:
+        masks.append(numbers > threshold)
+    code = missing_code(model)
+    if code is not None and not sparse.issparse(numbers):
+        masks.append(numbers == code)
+    return masks
 
 
-def binarizes(model: Any) -> bool:
+def binarizes(model: BaseEstimator) -> bool:
     """Whether it compares each value with a threshold."""
     return isinstance(model, Binarizer) or getattr(model, "binarize", None) is not None
 
 
-def missing_code(model: Any) -> float | None:
-    """Return the number that an imputer or XGBoost takes for a gap, unless that is NaN."""
+def missing_code(model: BaseEstimator) -> float | None:
+    """Return the number that an imputer or XGBoost takes for missing, unless that is NaN."""
     settings = model.get_params(deep=False)
     code = settings.get("missing_values", settings.get("missing"))
     return float(code) if isinstance(code, Real) and not np.isnan(float(code)) else None

@@ -1,16 +1,17 @@
 """The parts of a user's model: one walk over them, and the questions that it answers."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from typing import Any
 
 from scipy import sparse
+from sklearn.base import BaseEstimator
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.model_selection import TunedThresholdClassifierCV
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 
-from vrmlib._input.tables import clip_at_zero
+from vrmlib._input.tables import Matrix, clip_at_zero
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,18 +20,18 @@ class Part:
 
     ``path`` holds the names that lead to it, ``parents`` the estimators around it, and ``steps``
     the pipeline steps that the rows pass before they reach it. ``is_step`` says that it only
-    prepares rows or targets, or lies within something that does.
+    preprocesses rows or targets, or lies within something that does.
     """
 
-    model: Any
+    model: BaseEstimator
     path: tuple[str, ...] = ()
-    parents: tuple[Any, ...] = ()
-    steps: tuple[Any, ...] = ()
+    parents: tuple[BaseEstimator, ...] = ()
+    steps: tuple[BaseEstimator, ...] = ()
     is_step: bool = False
 
     @property
     def prefix(self) -> str:
-        """What leads the names of its parameters in the whole model's ``set_params``."""
+        """The prefix of its parameters' names in the whole model's ``set_params``."""
         return "".join(f"{name}__" for name in self.path)
 
     @property
@@ -38,7 +39,7 @@ class Part:
         return self.model.get_params(deep=False)
 
 
-def parts(model: Any) -> list[Part]:
+def parts(model: BaseEstimator) -> list[Part]:
     """Return the model and every estimator in it, each before its own members.
 
     A fitted search or vicinal wrapper is followed to the model that predicts for it.
@@ -48,21 +49,37 @@ def parts(model: Any) -> list[Part]:
 
 def _walk(part: Part) -> Iterator[Part]:
     yield part
-    model, steps = part.model, part.steps
+    model = part.model
+    steps = part.steps
     for name, member in members(model):
-        inner = replace(part, model=member, path=(*part.path, name), steps=steps)
-        is_step = not hasattr(member, "predict")
         if isinstance(model, Pipeline):
-            is_step, steps = name != model.steps[-1][0], (*steps, member)
-        elif hasattr(model, "best_estimator_") and name == "estimator":
-            inner = replace(inner, model=model.best_estimator_)
-        elif hasattr(model, "vicinity_") and name == "estimator":
-            inner = replace(inner, model=model.estimator_)
-        parents = (*part.parents, model)
-        yield from _walk(replace(inner, parents=parents, is_step=part.is_step or is_step))
+            is_step = name != model.steps[-1][0]
+        else:
+            is_step = not hasattr(member, "predict")
+        inner = Part(
+            model=_fitted_member(model, name, member),
+            path=(*part.path, name),
+            parents=(*part.parents, model),
+            steps=steps,
+            is_step=part.is_step or is_step,
+        )
+        yield from _walk(inner)
+        if isinstance(model, Pipeline):
+            steps = (*steps, member)
 
 
-def members(model: Any) -> Iterator[tuple[str, Any]]:
+def _fitted_member(model: BaseEstimator, name: str, member: BaseEstimator) -> BaseEstimator:
+    """Return the clone that a fitted search or vicinal wrapper predicts with, or the member."""
+    if name != "estimator" or isinstance(model, Pipeline):
+        return member
+    if hasattr(model, "best_estimator_"):
+        return model.best_estimator_
+    if hasattr(model, "vicinity_"):
+        return model.estimator_
+    return member
+
+
+def members(model: BaseEstimator) -> Iterator[tuple[str, BaseEstimator]]:
     """Yield the estimators among a model's own parameters, with their names."""
     for name, value in model.get_params(deep=False).items():
         if is_model(value):
@@ -73,51 +90,50 @@ def members(model: Any) -> Iterator[tuple[str, Any]]:
                     yield item[0], item[1]
 
 
-def is_model(value: Any) -> bool:
+def is_model(value: object) -> bool:
     """Whether ``value`` is an estimator, and not a name such as ``"drop"``."""
     return hasattr(value, "fit") and hasattr(value, "get_params") and not isinstance(value, type)
 
 
-def class_names(model: Any) -> set[str]:
+def class_names(model: BaseEstimator) -> set[str]:
     """Return the names of a model's class and its bases, by which to know it without an import."""
-    return {kind.__name__ for kind in type(model).__mro__}
+    return {cls.__name__ for cls in type(model).__mro__}
 
 
-def is_sampler(model: Any) -> bool:
+def is_sampler(model: BaseEstimator) -> bool:
     """Whether it is a step that adds or drops rows, as imbalanced-learn's do."""
     return hasattr(model, "fit_resample") and not hasattr(model, "transform")
 
 
-def is_sampling_forest(model: Any) -> bool:
+def is_sampling_forest(model: BaseEstimator) -> bool:
     """Whether it is a forest that gives each tree a sample of the rows."""
     is_forest = "BaseForest" in class_names(model)
     return is_forest and (model.bootstrap or hasattr(model, "sampling_strategy"))
 
 
-def is_search(model: Any) -> bool:
+def is_search(model: BaseEstimator) -> bool:
     """Whether it tunes another model, as ``GridSearchCV`` does."""
     has_search_settings = all(hasattr(model, name) for name in ("estimator", "refit", "cv"))
     return has_search_settings and not isinstance(model, TunedThresholdClassifierCV)
 
 
-def last_part(model: Any, hands_on: Callable[[Any], bool]) -> Part:
-    """Return the part that predicts, looking inside each estimator of which ``hands_on`` holds."""
-    *_, last = (
-        part
-        for part in parts(model) or [Part(model)]
-        if not part.is_step and all(map(hands_on, part.parents))
-    )
+def last_part(model: BaseEstimator, looks_inside: Callable[[BaseEstimator], bool]) -> Part:
+    """Return the part that predicts, entering only the estimators that ``looks_inside`` accepts."""
+    last = Part(model)
+    for part in parts(model):
+        if not part.is_step and all(looks_inside(parent) for parent in part.parents):
+            last = part
     return last
 
 
-def final_model(estimator: Any) -> tuple[str, Any]:
+def final_model(estimator: BaseEstimator) -> tuple[str, BaseEstimator]:
     """Return the model at the end of any pipelines, and the prefix of its parameters."""
-    around = (Pipeline, TransformedTargetRegressor)
-    last = last_part(estimator, lambda parent: isinstance(parent, around))
+    wrappers = (Pipeline, TransformedTargetRegressor)
+    last = last_part(estimator, lambda parent: isinstance(parent, wrappers))
     return last.prefix, last.model
 
 
-def apply_steps(steps: Any, X: Any) -> Any:
+def apply_steps(steps: Iterable[BaseEstimator], X: Any) -> Any:
     """Send draws through fitted steps, as a pipeline sends the rows that it predicts."""
     for step in steps:
         if hasattr(step, "transform"):
@@ -125,7 +141,7 @@ def apply_steps(steps: Any, X: Any) -> Any:
     return X.tocsr() if sparse.issparse(X) else X
 
 
-def within_domain(model: Any, X: Any) -> Any:
+def within_domain(model: BaseEstimator, X: Matrix) -> Any:
     """Cut off at zero the draws for a model that takes no negative values."""
     has_tags = hasattr(model, "__sklearn_tags__")
     return clip_at_zero(X) if has_tags and get_tags(model).input_tags.positive_only else X

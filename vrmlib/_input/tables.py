@@ -1,11 +1,14 @@
 """Row and column operations that treat arrays, data frames and sparse matrices alike."""
 
 import datetime
+import math
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
+from pandas.api.extensions import ExtensionDtype
 from scipy import sparse
 from sklearn.compose import make_column_selector
 
@@ -32,44 +35,48 @@ def as_table(X: Any) -> Any:
     return np.asarray(X)
 
 
-def _holds_text(rows: Any) -> bool:
+def _holds_text(rows: Sequence[object]) -> bool:
     """Whether the first row is text, or has some."""
-    return any(
-        isinstance(row, str) or (isinstance(row, list | tuple) and str in map(type, row))
-        for row in rows[:1]
-    )
+    if not rows:
+        return False
+    if isinstance(rows[0], list | tuple):
+        return any(type(cell) is str for cell in rows[0])
+    return isinstance(rows[0], str)
 
 
-def take_rows(X: Any, rows: IntArray | slice) -> Any:
+def take_rows(X: Matrix, rows: IntArray | slice) -> Any:
     """Return rows by position."""
     if isinstance(X, pd.DataFrame | pd.Series):
         return X.iloc[rows].reset_index(drop=True)
     return X[rows]
 
 
-def take_columns(X: Any, positions: IntArray) -> Any:
+def take_columns(X: Matrix, positions: IntArray) -> Any:
     """Return columns by position."""
     return X.iloc[:, positions] if isinstance(X, pd.DataFrame) else X[:, positions]
 
 
-def common_dtype(X: Any) -> np.dtype | None:
+def common_dtype(X: Matrix) -> np.dtype | None:
     """Return the NumPy type that all the cells have, if there is one."""
     first, *others = set(X.dtypes) if isinstance(X, pd.DataFrame) else [X.dtype]
     return first if isinstance(first, np.dtype) and not others else None
 
 
-def row_width(X: Any) -> int:
+def row_width(X: Matrix) -> int:
     """Return how many values an average row stores."""
-    return max(1, -(-int(X.size) // X.shape[0]))
+    return max(1, math.ceil(X.size / X.shape[0]))
 
 
-def column_names(X: Any, positions: Any) -> str:
+def column_names(X: Matrix, positions: Any) -> str:
     """List these columns for a message: by name if they have names, and at most ten."""
-    names = (X.columns if isinstance(X, pd.DataFrame) else np.arange(X.shape[1]))[positions]
-    return f"{names[:10].tolist()}" + f" and {len(names) - 10} more" * (len(names) > 10)
+    all_names = X.columns if isinstance(X, pd.DataFrame) else np.arange(X.shape[1])
+    names = all_names[positions].tolist()
+    if len(names) <= 10:
+        return str(names)
+    return f"{names[:10]} and {len(names) - 10} more"
 
 
-def resolve_columns(X: Any, columns: Any, exclude: ArrayLike = ()) -> IntArray:
+def resolve_columns(X: Matrix, columns: Any, exclude: ArrayLike = ()) -> IntArray:
     """Return the sorted positions of the columns to perturb, which must all be numeric.
 
     They are those that ``columns`` names or, if it is None, all but those in ``exclude``.
@@ -91,22 +98,22 @@ def resolve_columns(X: Any, columns: Any, exclude: ArrayLike = ()) -> IntArray:
     return positions
 
 
-def categorical_columns(X: Any) -> IntArray:
+def categorical_columns(X: Matrix) -> IntArray:
     """Return the positions of a DataFrame's columns of type category or bool."""
-    kinds = X.dtypes if isinstance(X, pd.DataFrame) else ()
-    return np.flatnonzero([_is_categorical(dtype) for dtype in kinds])
+    dtypes = X.dtypes if isinstance(X, pd.DataFrame) else ()
+    return np.flatnonzero([_is_categorical(dtype) for dtype in dtypes])
 
 
-def numeric_columns(X: Any) -> IntArray:
+def numeric_columns(X: Matrix) -> IntArray:
     """Return the positions of the columns that hold real numbers, and are not categorical."""
-    return _holding_numbers(X, np.delete(np.arange(X.shape[1]), categorical_columns(X)))
+    return _keep_numeric(X, np.delete(np.arange(X.shape[1]), categorical_columns(X)))
 
 
-def _is_categorical(dtype: Any) -> bool:
+def _is_categorical(dtype: np.dtype | ExtensionDtype) -> bool:
     return isinstance(dtype, pd.CategoricalDtype) or pd.api.types.is_bool_dtype(dtype)
 
 
-def _named_columns(X: Any, columns: Any) -> IntArray:
+def _named_columns(X: Matrix, columns: Any) -> IntArray:
     everything = np.arange(X.shape[1])
     if isinstance(columns, slice):
         by_name = isinstance(columns.start, str) or isinstance(columns.stop, str)
@@ -132,9 +139,10 @@ def _named_columns(X: Any, columns: Any) -> IntArray:
     return np.flatnonzero(X.columns.isin(wanted))
 
 
-def check_numeric(X: Any, positions: IntArray) -> None:
+def check_numeric(X: Matrix, positions: IntArray) -> None:
     """Raise, naming the columns, unless those at ``positions`` hold real numbers."""
-    if len(numeric := _holding_numbers(X, positions)) < len(positions):
+    numeric = _keep_numeric(X, positions)
+    if len(numeric) < len(positions):
         text = np.setdiff1d(positions, numeric)
         raise ValueError(
             f"Cannot perturb columns {column_names(X, text)}: they hold text, dates or "
@@ -142,18 +150,21 @@ def check_numeric(X: Any, positions: IntArray) -> None:
         )
 
 
-def _holding_numbers(X: Any, positions: IntArray) -> IntArray:
+def _keep_numeric(X: Matrix, positions: IntArray) -> IntArray:
+    """Return those of the positions whose columns hold real numbers."""
     if isinstance(X, pd.DataFrame):
         kinds = [dtype.kind for dtype in X.dtypes]
-        holds = [kinds[j] in "biuf" or _holds_numbers(X.iloc[:, j]) for j in positions]
+        is_numeric = [
+            kinds[j] in "biuf" or _is_object_column_of_numbers(X.iloc[:, j]) for j in positions
+        ]
     elif X.dtype.kind in "biuf":
         return positions
     else:
-        holds = [_holds_numbers(X[:, j]) for j in positions]
-    return positions[np.array(holds, dtype=bool)]
+        is_numeric = [_is_object_column_of_numbers(X[:, j]) for j in positions]
+    return positions[np.array(is_numeric, dtype=bool)]
 
 
-def _holds_numbers(column: Any) -> bool:
+def _is_object_column_of_numbers(column: np.ndarray | pd.Series) -> bool:
     if column.dtype.kind == "c":
         raise ValueError("Complex data not supported: pass real and imaginary parts as columns.")
     return column.dtype == object and not any(isinstance(v, _NOT_NUMBERS) for v in column)
@@ -174,7 +185,7 @@ def selection_matrix(positions: IntArray, n_columns: int) -> Any:
     return sparse.eye_array(n_columns, format="csr")[positions]
 
 
-def read_block(X: Any, positions: IntArray) -> Any:
+def read_block(X: Matrix, positions: IntArray) -> Any:
     """Return some columns as floats, with NaN for what is missing. Sparse ones stay sparse."""
     if sparse.issparse(X):
         block = X if len(positions) == X.shape[1] else X[:, positions]
@@ -185,43 +196,44 @@ def read_block(X: Any, positions: IntArray) -> Any:
     return block
 
 
-def write_block(X: Any, origin: IntArray, positions: IntArray, block: FloatArray) -> Any:
+def write_block(X: Matrix, origin: IntArray, positions: IntArray, block: FloatArray) -> Any:
     """Return rows ``origin`` of ``X`` with ``block`` in the columns at ``positions``.
 
     Names and types are kept, except that perturbed integers become floats.
     """
     if isinstance(X, pd.DataFrame):
         perturbed = dict(zip(positions.tolist(), block.T, strict=True))
-        frame = pd.DataFrame(
-            {
-                j: perturbed[j].astype(_float_type(dtype), copy=False)
-                if j in perturbed
-                else take_rows(X.iloc[:, j], origin)
-                for j, dtype in enumerate(X.dtypes)
-            }
-        )
+        columns = {}
+        for j, dtype in enumerate(X.dtypes):
+            if j in perturbed:
+                columns[j] = perturbed[j].astype(_float_type(dtype), copy=False)
+            else:
+                columns[j] = take_rows(X.iloc[:, j], origin)
+        frame = pd.DataFrame(columns)
         frame.columns = X.columns
         return frame
     if len(positions) == X.shape[1]:
         return block.astype(_float_type(X.dtype), copy=False)
     if sparse.issparse(X):
-        kept = np.isin(np.arange(X.shape[1]), positions, invert=True) * 1.0
+        kept = np.isin(np.arange(X.shape[1]), positions, invert=True).astype(np.float64)
         moved = block @ selection_matrix(positions, X.shape[1])
         return type(X)(X[origin] @ sparse.diags_array(kept) + moved)
-    rows = X[origin].astype(object if X.dtype == object else _float_type(X.dtype), copy=False)
+    cell_type = object if X.dtype == object else _float_type(X.dtype)
+    rows: np.ndarray = X[origin].astype(cell_type, copy=False)
     rows[:, positions] = block
     return rows
 
 
-def _float_type(dtype: Any) -> type:
+def _float_type(dtype: np.dtype | ExtensionDtype) -> type:
     return np.float32 if dtype == np.float32 else np.float64
 
 
-def cast_like(points: Any, X: Any) -> Any:
+def cast_like(points: Any, X: Matrix) -> Any:
     """Round draws to the integer or boolean types of the rows ``X``, within their range."""
     if not isinstance(X, pd.DataFrame):
         return _rounded(points, X.dtype)
-    if (dtype := common_dtype(X)) is not None and dtype.kind in "biu":
+    dtype = common_dtype(X)
+    if dtype is not None and dtype.kind in "biu":
         return pd.DataFrame(_rounded(points.to_numpy(), dtype), columns=X.columns)
     for j, dtype in enumerate(X.dtypes):
         if dtype.kind in "biu":
@@ -229,7 +241,7 @@ def cast_like(points: Any, X: Any) -> Any:
     return points
 
 
-def _rounded(values: Any, dtype: np.dtype) -> Any:
+def _rounded(values: np.ndarray, dtype: np.dtype) -> Any:
     if dtype.kind not in "biu" or values.dtype == dtype:
         return values
     low, high = (0, 1) if dtype.kind == "b" else (np.iinfo(dtype).min, np.iinfo(dtype).max)
@@ -244,12 +256,13 @@ def clip_at_zero(X: Any) -> Any:
     if X.ndim != 2:
         return X
     numeric = numeric_columns(X)
-    if not ((block := read_block(X, numeric)) < 0).any():
+    block = read_block(X, numeric)
+    if not (block < 0).any():
         return X
     return write_block(X, np.arange(len(X)), numeric, np.maximum(block, 0))
 
 
-def refuse_sparse(X: Any, noise: str) -> None:
+def refuse_sparse(X: Matrix, noise: str) -> None:
     """Raise if dense noise is asked of a sparse matrix."""
     if sparse.issparse(X):
         raise ValueError(

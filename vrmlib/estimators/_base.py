@@ -3,6 +3,7 @@
 from typing import Any, ClassVar, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin, clone, is_classifier
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -10,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from vrmlib._checks import FloatArray
 from vrmlib._input.columns import FixedColumns
 from vrmlib._input.rows import check_weights, check_x_std
-from vrmlib._input.tables import as_table
+from vrmlib._input.tables import Matrix, MatrixLike, as_table
 from vrmlib._input.task import check_classes
 from vrmlib.vicinities import (
     Gaussian,
@@ -42,7 +43,14 @@ class VicinalEstimator(BaseEstimator):
         check_vicinity(vicinity)
         return vicinity
 
-    def _fit_vicinity(self, X: Any, y: Any, weight: Any, x_std: Any, fixed: FixedColumns) -> None:
+    def _fit_vicinity(
+        self,
+        X: Matrix,
+        y: np.ndarray,
+        weight: FloatArray | None,
+        x_std: FloatArray | None,
+        fixed: FixedColumns,
+    ) -> None:
         task = "classification" if is_classifier(self) else "regression"
         vicinity = self._given_vicinity()
         self.vicinity_ = fit_clone(vicinity, X, y, weight, fixed=fixed, task=task, x_std=x_std)
@@ -66,27 +74,34 @@ class VicinalLinearModel(VicinalEstimator):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = self._takes_sparse and getattr(
-            self.vicinity, "keeps_sparse", False
-        )
+        keeps_sparse = getattr(self.vicinity, "keeps_sparse", False)
+        tags.input_tags.sparse = self._takes_sparse and keeps_sparse
         return tags
 
     def _prepare(
-        self, X: Any, y: Any, sample_weight: Any, x_std: Any, **checks: Any
-    ) -> tuple[Any, Any, Any, FloatArray, FloatArray | None]:
+        self,
+        X: MatrixLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None,
+        x_std: ArrayLike | None,
+        **checks: Any,
+    ) -> tuple[Matrix, Matrix, np.ndarray, FloatArray, FloatArray | None]:
         """Fit the vicinity. Return X as given and as an array, y, the weights and the errors."""
-        form = "csr" if self.__sklearn_tags__().input_tags.sparse else False
-        rows, y = validate_data(self, X, y, dtype=np.float64, accept_sparse=form, **checks)
+        accept_sparse = "csr" if self.__sklearn_tags__().input_tags.sparse else False
+        rows, targets = validate_data(
+            self, X, y, dtype=np.float64, accept_sparse=accept_sparse, **checks
+        )
         # The vicinity may pick its columns by name or type.
         table = as_table(X) if hasattr(X, "columns") else rows
-        weight, x_std = check_weights(sample_weight, len(y)), check_x_std(x_std, table)
+        weight = check_weights(sample_weight, len(targets))
+        x_std = check_x_std(x_std, table)
         if is_classifier(self):
-            check_classes(y, weight)
-        fixed = find_fixed_columns(self._given_vicinity(), table, y)
-        self._fit_vicinity(table, y, weight, x_std, fixed)
-        return table, rows, y, weight, x_std
+            check_classes(targets, weight)
+        fixed = find_fixed_columns(self._given_vicinity(), table, targets)
+        self._fit_vicinity(table, targets, weight, x_std, fixed)
+        return table, rows, targets, weight, x_std
 
-    def _scores(self, X: Any) -> FloatArray:
+    def _scores(self, X: MatrixLike) -> FloatArray:
         check_is_fitted(self, "coef_")
         rows = validate_data(self, X, dtype=np.float64, accept_sparse="csr", reset=False)
         return rows @ self.coef_.T + self.intercept_
@@ -95,14 +110,16 @@ class VicinalLinearModel(VicinalEstimator):
 class VicinalLinearClassifierBase(ClassifierMixin, VicinalLinearModel):
     """Predictions of a linear classifier."""
 
-    classes_: Any
+    classes_: np.ndarray
 
-    def decision_function(self, X: Any) -> FloatArray:
+    def decision_function(self, X: MatrixLike) -> FloatArray:
         """Return a score for each class or, with two classes, that of the second."""
         scores = self._scores(X)
         return scores[:, 0] if scores.shape[1] == 1 else scores
 
-    def predict(self, X: Any) -> Any:
+    def predict(self, X: MatrixLike) -> np.ndarray:
         """Return the class with the highest score."""
         scores = self.decision_function(X)
-        return self.classes_[(scores > 0).astype(int) if scores.ndim == 1 else scores.argmax(1)]
+        if scores.ndim == 1:
+            return self.classes_[(scores > 0).astype(int)]
+        return self.classes_[scores.argmax(axis=1)]

@@ -1,8 +1,9 @@
 """The normal equations of vicinal least squares, solved for tall, wide or sparse rows."""
 
 import warnings
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 from scipy import linalg, sparse
@@ -10,40 +11,42 @@ from scipy.sparse.linalg import LinearOperator, cg
 from sklearn.exceptions import ConvergenceWarning
 
 from vrmlib._checks import FloatArray
+from vrmlib._input.tables import Matrix
 from vrmlib._spread import Mixing, Spread
 
 MAX_FEATURES = 20_000
 # Beyond this ratio of a column's sum of squares to its penalty, the rows' kernel loses its digits.
 _MAX_LEVERAGE = 1e9
-_RESIDUAL = 1e-8
+_CG_TOLERANCE = 1e-8
 
-# The sample is counted once for each part, with these factors on its columns and its target.
-_Parts: TypeAlias = list[tuple[FloatArray, float]]
+# Rescaled copies of the sample: for each, the factors on its columns and the factor on its target.
+_Copies: TypeAlias = list[tuple[FloatArray, float]]
 
 
 def least_squares(
-    rows: Any, y: Any, weight: FloatArray, spread: Spread, alpha: float
+    rows: Matrix, y: np.ndarray, weight: FloatArray, moments: Spread, alpha: float
 ) -> tuple[FloatArray, FloatArray]:
     """Return the slopes, one row for each target, and the intercepts."""
     targets = np.asarray(y, dtype=np.float64).reshape(len(y), -1)
-    x_mean, y_mean = weight @ rows / weight.sum(), weight @ targets / weight.sum()
-    if spread.mixing is not None and spread.cell_variance is not None:
+    x_mean = weight @ rows / weight.sum()
+    y_mean = weight @ targets / weight.sum()
+    if moments.mixing is not None and moments.cell_variance is not None:
         # Measurement noise comes first, so mixing shrinks it as it does the columns.
-        kept = sum(factors**2 for factors, _ in _parts(spread.mixing, rows.shape[1]))
-        spread = replace(spread, cell_variance=spread.cell_variance * kept)
+        kept = sum(factors**2 for factors, _ in _mixup_copies(moments.mixing, rows.shape[1]))
+        moments = replace(moments, cell_variance=moments.cell_variance * kept)
     solve = _solve_sparse if sparse.issparse(rows) else _solve_dense
-    coef = solve(rows, x_mean, targets - y_mean, weight, spread, alpha).T
+    coef = solve(rows, x_mean, targets - y_mean, weight, moments, alpha).T
     return coef, y_mean - coef @ x_mean
 
 
-def _parts(mixing: Mixing | None, n_features: int) -> _Parts:
+def _mixup_copies(mixing: Mixing | None, n_features: int) -> _Copies:
     """Write mixup's second moments as those of rescaled copies of the centred sample.
 
     One is the mean draw, which shrinks towards the centre. The other is the scatter about it.
     """
     if mixing is None:
         return [(np.ones(n_features), 1.0)]
-    mixed = np.isin(np.arange(n_features), mixing.columns) * 1.0
+    mixed = np.isin(np.arange(n_features), mixing.columns).astype(np.float64)
     scatter = np.sqrt(2 * mixing.squared_share - mixing.share**2)
     if mixed.all():
         both = float(np.hypot(1 - mixing.share, scatter))
@@ -51,15 +54,16 @@ def _parts(mixing: Mixing | None, n_features: int) -> _Parts:
     return [(1 - mixing.share * mixed, 1 - mixing.share), (scatter * mixed, scatter)]
 
 
-def _mixed(values: FloatArray, factors: Any, weight: FloatArray, mixing: Mixing) -> FloatArray:
-    """Stack the parts of centred values. A row shrinks towards the mean of its own stratum."""
+def _stack_copies(
+    values: FloatArray, factors: Sequence[FloatArray | float], weight: FloatArray, mixing: Mixing
+) -> FloatArray:
+    """Stack the copies of centred values. A row shrinks towards the mean of its own stratum."""
     if not mixing.partner_strata.any():
         return np.vstack([values * factor for factor in factors])
     # The partners are the rows that have any weight, sorted by stratum.
-    counted = np.flatnonzero(weight)
-    means = mixing.mean_of_partners(
-        values[counted[np.argsort(mixing.strata[counted], stable=True)]]
-    )
+    partners = np.flatnonzero(weight)
+    partners = partners[np.argsort(mixing.strata[partners], stable=True)]
+    means = mixing.mean_of_partners(values[partners])
     first, *others = ((values - means) * factor for factor in factors)
     return np.vstack([means + first, *others])
 
@@ -69,26 +73,28 @@ def _solve_dense(
     x_mean: FloatArray,
     targets: FloatArray,
     weight: FloatArray,
-    spread: Spread,
+    moments: Spread,
     alpha: float,
 ) -> FloatArray:
     n_rows, n_features = rows.shape
     # A constant column must be centred to exactly 0, or its rounding error would get a slope.
-    anchor, centre = rows[weight.argmax()], x_mean.copy()
+    anchor = rows[weight.argmax()]
+    centre = x_mean.copy()
     for j in np.flatnonzero(np.abs(x_mean - anchor) < 1e-9 * np.abs(anchor)):
         if np.all(rows[weight > 0, j] == anchor[j]):
             centre[j] = anchor[j]
-    rows, root = rows - centre, np.sqrt(weight)[:, None]
-    if spread.mixing is not None:
-        by_column, by_target = zip(*_parts(spread.mixing, n_features), strict=True)
-        rows = _mixed(rows, by_column, weight, spread.mixing)
-        targets = _mixed(targets, by_target, weight, spread.mixing)
-        root = np.tile(root, (len(by_target), 1))
+    rows = rows - centre
+    sqrt_weight = np.sqrt(weight)[:, None]
+    if moments.mixing is not None:
+        by_column, by_target = zip(*_mixup_copies(moments.mixing, n_features), strict=True)
+        rows = _stack_copies(rows, by_column, weight, moments.mixing)
+        targets = _stack_copies(targets, by_target, weight, moments.mixing)
+        sqrt_weight = np.tile(sqrt_weight, (len(by_target), 1))
     if np.any(weight != 1):
-        rows *= root
-        targets = targets * root
-    if len(rows) < n_features and spread.shapes.ndim == 2:
-        penalty = spread.total_variance(weight) + alpha
+        rows *= sqrt_weight
+        targets = targets * sqrt_weight
+    if len(rows) < n_features and moments.shapes.ndim == 2:
+        penalty = moments.total_variance(weight) + alpha
         if np.all(np.einsum("nd,nd->d", rows, rows) <= _MAX_LEVERAGE * penalty):
             return _solve_by_rows(rows, targets, penalty)
     if n_features > MAX_FEATURES:
@@ -96,7 +102,7 @@ def _solve_dense(
             f"VicinalRidge takes at most {MAX_FEATURES:,} features, got {n_features:,} in "
             f"{n_rows:,} rows. Use VicinalRegressor(Ridge())."
         )
-    gram = rows.T @ rows + spread.total(weight)
+    gram = rows.T @ rows + moments.total_covariance(weight)
     gram.flat[:: n_features + 1] += alpha
     return _solve(gram, rows.T @ targets)
 
@@ -110,32 +116,37 @@ def _solve_by_rows(rows: FloatArray, targets: FloatArray, penalty: FloatArray) -
 
 
 def _solve_sparse(
-    rows: Any,
+    rows: sparse.csr_array,
     x_mean: FloatArray,
     targets: FloatArray,
     weight: FloatArray,
-    spread: Spread,
+    moments: Spread,
     alpha: float,
 ) -> FloatArray:
     """Conjugate gradients, which need only products with the rows, so that these stay sparse."""
-    size, columns = rows.shape[1], rows.T
-    parts, penalty = _parts(spread.mixing, size), spread.total_variance(weight) + alpha
+    n_features, columns = rows.shape[1], rows.T
+    copies = _mixup_copies(moments.mixing, n_features)
+    penalty = moments.total_variance(weight) + alpha
 
     def correlate(values: FloatArray) -> FloatArray:
         return columns @ (weight * values) - x_mean * (weight @ values)
 
     def times_gram(coef: FloatArray) -> FloatArray:
-        images = (f * correlate(rows @ (f * coef) - x_mean @ (f * coef)) for f, _ in parts)
-        return sum(images, penalty * coef)
+        product = penalty * coef
+        for factors, _ in copies:
+            scaled = factors * coef
+            product = product + factors * correlate(rows @ scaled - x_mean @ scaled)
+        return product
 
     # Without a penalty the solution may not be unique, and only plain steps find the shortest.
-    diagonal = penalty + weight @ rows.power(2) if penalty.all() else np.ones(size)
-    gram, inverse = LinearOperator((size, size), times_gram), sparse.diags_array(1 / diagonal)
+    diagonal = penalty + weight @ rows.power(2) if penalty.all() else np.ones(n_features)
+    gram = LinearOperator((n_features, n_features), times_gram)
+    preconditioner = sparse.diags_array(1 / diagonal)
     solutions = []
     for target in targets.T:
-        cross = correlate(target) * sum(factors * factor for factors, factor in parts)
-        coef, n_steps_short = cg(gram, cross, rtol=_RESIDUAL, M=inverse)
-        if n_steps_short:
+        cross = correlate(target) * sum(factors * factor for factors, factor in copies)
+        coef, info = cg(gram, cross, rtol=_CG_TOLERANCE, M=preconditioner)
+        if info:
             message = "Conjugate gradients did not converge. Raise alpha, or scale the columns."
             warnings.warn(message, ConvergenceWarning, stacklevel=4)
         solutions.append(coef)
@@ -163,5 +174,5 @@ def _shortest_solution(gram: FloatArray, cross: FloatArray) -> FloatArray:
     vectors[(np.abs(vectors) < 1e-13) & ~kept] = 0.0
     vectors /= scale[:, None]
     coef = (vectors[:, kept] / values[kept]) @ (vectors[:, kept].T @ cross)
-    free = linalg.qr(vectors[:, ~kept], mode="economic")[0]
-    return coef - free @ (free.T @ coef)
+    null_space = linalg.qr(vectors[:, ~kept], mode="economic")[0]
+    return coef - null_space @ (null_space.T @ coef)

@@ -1,13 +1,17 @@
 """Logistic regression on the vicinal risk."""
 
+import math
 import warnings
 from typing import Any, Self, TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import optimize, sparse, special
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils import gen_batches
 
 from vrmlib._checks import FloatArray, IntArray, Seed, check_count, check_positive
+from vrmlib._input.tables import Matrix, MatrixLike
 from vrmlib._sklearn import plain_logistic
 from vrmlib._spread import NORMAL, Spread
 from vrmlib.estimators._base import VicinalLinearClassifierBase
@@ -19,7 +23,8 @@ from vrmlib.vicinities import (
     sample_for_training,
 )
 
-_Batch: TypeAlias = tuple[Any, IntArray, FloatArray, Spread]
+# Rows, their class codes, their shares of the weight, and their vicinities' moments.
+_Batch: TypeAlias = tuple[Matrix, IntArray, FloatArray, Spread]
 
 _SOFTMAX_NODES = 512
 _ROWS_FOR_SCALING = 2048
@@ -104,7 +109,13 @@ class VicinalLogisticRegression(VicinalLinearClassifierBase):
         self.n_draws = n_draws
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None, x_std: Any = None) -> Self:
+    def fit(
+        self,
+        X: MatrixLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        x_std: ArrayLike | None = None,
+    ) -> Self:
         """Minimise the objective. The arguments are those of `VicinalClassifier.fit`."""
         if np.inf != self.C:
             check_positive("C", self.C)
@@ -113,11 +124,11 @@ class VicinalLogisticRegression(VicinalLinearClassifierBase):
         table, rows, y, weight, x_std = self._prepare(X, y, sample_weight, x_std)
         self.classes_, codes = np.unique(y, return_inverse=True)
         vicinity = self.vicinity_
-        spread = get_moments(vicinity, table, y, x_std)
+        moments = get_moments(vicinity, table, y, x_std)
         if vicinity.is_dirac and x_std is None:
             self._fit_points(rows, y, weight)
-        elif spread is not None and (spread.law == NORMAL or spread.is_nearly_normal):
-            self._fit_gaussian(rows, codes, weight, spread)
+        elif moments is not None and (moments.law == NORMAL or moments.is_nearly_normal):
+            self._fit_gaussian(rows, codes, weight, moments)
         else:
             draws = sample_for_training(
                 vicinity,
@@ -132,53 +143,54 @@ class VicinalLogisticRegression(VicinalLinearClassifierBase):
             self._fit_points(draws.X, draws.y, draws.weight)
         return self
 
-    def _fit_points(self, X: Any, y: Any, weight: FloatArray) -> None:
+    def _fit_points(self, X: Matrix, y: np.ndarray, weight: FloatArray) -> None:
         plain = plain_logistic(self.C, tol=self.tol, max_iter=self.max_iter)
-        plain.fit(
-            X if sparse.issparse(X) else np.asarray(X, dtype=np.float64), y, sample_weight=weight
-        )
+        if not sparse.issparse(X):
+            X = np.asarray(X, dtype=np.float64)
+        plain.fit(X, y, sample_weight=weight)
         self.coef_, self.intercept_, self.n_iter_ = plain.coef_, plain.intercept_, plain.n_iter_
 
     def _fit_gaussian(
-        self, rows: FloatArray, codes: IntArray, weight: FloatArray, spread: Spread
+        self, rows: FloatArray, codes: IntArray, weight: FloatArray, moments: Spread
     ) -> None:
-        penalty, share = 1 / (self.C * weight.sum()), weight / weight.sum()
+        penalty = 1 / (self.C * weight.sum())
+        share = weight / weight.sum()
         n_scores = 1 if len(self.classes_) == 2 else len(self.classes_)
-        if not spread.is_shared and len(codes) * n_scores**2 > _MAX_COVARIANCE_CELLS:
+        if not moments.is_shared and len(codes) * n_scores**2 > _MAX_COVARIANCE_CELLS:
             raise ValueError(
                 f"Noise that differs by row needs a {n_scores} x {n_scores} covariance of the "
                 f"classes' scores for each of {len(codes):,} rows, and the limit is "
                 f"{_MAX_COVARIANCE_CELLS:,} values. Use VicinalClassifier(LogisticRegression())."
             )
-        batches = _batches(rows, codes, share, spread, n_scores)
-        centre, scale = _standardisation(rows, share, spread.total_variance(share) + 4 * penalty)
+        batches = _batches(rows, codes, share, moments, n_scores)
+        centre, scale = _standardisation(rows, share, moments.total_variance(share) + 4 * penalty)
 
         def unpack(point: FloatArray) -> tuple[FloatArray, FloatArray]:
             coef = point[n_scores:].reshape(n_scores, -1) / scale
             return coef, point[:n_scores] - coef @ centre
 
         def objective(point: FloatArray) -> tuple[float, FloatArray]:
-            value, by_coef, by_intercept = _penalised(batches, penalty, *unpack(point))
-            by_slopes = (by_coef - np.outer(by_intercept, centre)) / scale
-            return value, np.concatenate([by_intercept, by_slopes.ravel()])
+            value, grad_coef, grad_intercept = _penalised_risk(batches, penalty, *unpack(point))
+            grad_slopes = (grad_coef - np.outer(grad_intercept, centre)) / scale
+            return value, np.concatenate([grad_intercept, grad_slopes.ravel()])
 
         options = {"gtol": self.tol, "ftol": 64 * np.finfo(float).eps, "maxiter": self.max_iter}
         start = np.zeros(n_scores * (rows.shape[1] + 1))
-        found = optimize.minimize(objective, start, jac=True, method="L-BFGS-B", options=options)
-        if found.nit >= self.max_iter:
+        result = optimize.minimize(objective, start, jac=True, method="L-BFGS-B", options=options)
+        if result.nit >= self.max_iter:
             message = f"L-BFGS did not converge in {self.max_iter} iterations. Raise max_iter."
             warnings.warn(message, ConvergenceWarning, stacklevel=3)
-        self.coef_, self.intercept_ = unpack(found.x)
-        self.n_iter_ = np.array([found.nit])
+        self.coef_, self.intercept_ = unpack(result.x)
+        self.n_iter_ = np.array([result.nit])
 
-    def predict_log_proba(self, X: Any) -> FloatArray:
+    def predict_log_proba(self, X: MatrixLike) -> FloatArray:
         """Return the logarithms of the class probabilities."""
         scores = self._scores(X)
         if scores.shape[1] == 1:
             return special.log_expit(np.hstack([-scores, scores]))
         return special.log_softmax(scores, axis=1)
 
-    def predict_proba(self, X: Any) -> FloatArray:
+    def predict_proba(self, X: MatrixLike) -> FloatArray:
         """Return the class probabilities."""
         return np.exp(self.predict_log_proba(X))
 
@@ -191,36 +203,42 @@ def _standardisation(
         centre = share @ rows
         variance = share @ rows.power(2) - centre**2 + extra_variance
         return centre, np.sqrt(np.where(variance > 1e-12 * centre**2, variance, 1.0))
-    counted = np.flatnonzero(share)
-    some = counted[:: -(-len(counted) // _ROWS_FOR_SCALING)]
-    centre = np.average(rows[some], axis=0, weights=share[some])
-    variance = np.average((rows[some] - centre) ** 2, axis=0, weights=share[some]) + extra_variance
+    weighted_rows = np.flatnonzero(share)
+    subset = weighted_rows[:: math.ceil(len(weighted_rows) / _ROWS_FOR_SCALING)]
+    centre = np.average(rows[subset], axis=0, weights=share[subset])
+    variance = (
+        np.average((rows[subset] - centre) ** 2, axis=0, weights=share[subset]) + extra_variance
+    )
     return centre, np.sqrt(np.where(variance > (1e-12 * centre) ** 2, variance, 1.0))
 
 
 def _batches(
-    rows: Any, codes: IntArray, share: FloatArray, spread: Spread, n_scores: int
+    rows: Matrix, codes: IntArray, share: FloatArray, moments: Spread, n_scores: int
 ) -> list[_Batch]:
     """Split the rows so that the covariances of their scores never fill the memory."""
     size = max(1, _COVARIANCE_CELLS_AT_ONCE // n_scores**2)
-    if spread.is_shared or len(codes) <= size:
-        return [(rows, codes, share, spread)]
-    parts = (slice(start, start + size) for start in range(0, len(codes), size))
-    return [(rows[part], codes[part], share[part], spread.of_rows(part)) for part in parts]
+    if moments.is_shared or len(codes) <= size:
+        return [(rows, codes, share, moments)]
+    parts = gen_batches(len(codes), size)
+    return [(rows[part], codes[part], share[part], moments.take_rows(part)) for part in parts]
 
 
-def _penalised(
+def _penalised_risk(
     batches: list[_Batch], penalty: float, coef: FloatArray, intercept: FloatArray
 ) -> tuple[float, FloatArray, FloatArray]:
+    """Return the objective, and its gradients with respect to the slopes and the intercepts."""
     risk = _binary_risk if len(coef) == 1 else _multinomial_risk
-    total, by_coef, by_intercept = penalty * np.sum(coef**2) / 2, penalty * coef, 0 * intercept
-    for rows, codes, share, spread in batches:
-        scores, covariance = rows @ coef.T + intercept, spread.score_covariance(coef)
-        value, by_scores, by_covariance = risk(codes, share, scores, covariance)
+    total = penalty * np.sum(coef**2) / 2
+    grad_coef = penalty * coef
+    grad_intercept = np.zeros_like(intercept)
+    for rows, codes, share, moments in batches:
+        scores = rows @ coef.T + intercept
+        covariance = moments.score_covariance(coef)
+        value, grad_scores, grad_covariance = risk(codes, share, scores, covariance)
         total += value
-        by_coef += by_scores.T @ rows + spread.coef_gradient(coef, by_covariance)
-        by_intercept += by_scores.sum(axis=0)
-    return total, by_coef, by_intercept
+        grad_coef += grad_scores.T @ rows + moments.coef_gradient(coef, grad_covariance)
+        grad_intercept += grad_scores.sum(axis=0)
+    return total, grad_coef, grad_intercept
 
 
 def _binary_risk(
@@ -228,16 +246,18 @@ def _binary_risk(
 ) -> tuple[float, FloatArray, FloatArray]:
     signs = 2.0 * codes - 1
     std = np.sqrt(np.maximum(covariance.ravel(), 0))
-    loss, slope, bend = mean_logistic_loss(signs * scores[:, 0], std)
-    by_variance = share * bend / 2 if len(std) > 1 else share @ bend / 2
-    by_scores = (share * signs * slope)[:, None]
-    return float(share @ loss), by_scores, np.reshape(by_variance, (-1, 1, 1))
+    loss, slope, curvature = mean_logistic_loss(signs * scores[:, 0], std)
+    grad_variance = share * curvature / 2 if len(std) > 1 else share @ curvature / 2
+    grad_scores = (share * signs * slope)[:, None]
+    return float(share @ loss), grad_scores, np.reshape(grad_variance, (-1, 1, 1))
 
 
 def _multinomial_risk(
     codes: IntArray, share: FloatArray, scores: FloatArray, covariance: FloatArray
 ) -> tuple[float, FloatArray, FloatArray]:
-    total, by_scores, by_covariance = mean_log_partition(scores, covariance, share, _SOFTMAX_NODES)
+    total, grad_scores, grad_covariance = mean_log_partition(
+        scores, covariance, share, _SOFTMAX_NODES
+    )
     own = np.arange(len(codes)), codes
-    by_scores[own] -= share
-    return total - float(share @ scores[own]), by_scores, by_covariance
+    grad_scores[own] -= share
+    return total - float(share @ scores[own]), grad_scores, grad_covariance

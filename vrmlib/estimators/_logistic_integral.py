@@ -36,8 +36,10 @@ def _integrated(margin: FloatArray, std: FloatArray) -> FloatArray:
         members = np.flatnonzero(tiers == tier)
         for start in range(0, len(members), _ROWS_AT_ONCE):
             rows = members[start : start + _ROWS_AT_ONCE]
-            m, s = margin[rows, None], std[rows, None]
-            result[:, rows] = _over_logistic(m, s) if n_nodes is None else _hermite(m, s, n_nodes)
+            if n_nodes is None:
+                result[:, rows] = _over_logistic(margin[rows, None], std[rows, None])
+            else:
+                result[:, rows] = _hermite(margin[rows, None], std[rows, None], n_nodes)
     return result
 
 
@@ -85,12 +87,13 @@ def _interpolated(margin: FloatArray, std: FloatArray, step: float) -> FloatArra
     grid = margin.min() + step * np.arange(cell.max() + 2)
     scales = step ** np.arange(3)[:, None]
     table = _integrated(grid, np.broadcast_to(std, grid.shape)) * scales
-    (value, slope, bend), ends = table[:, :-1], table[:, 1:]
-    gaps = ends - [value + slope + bend / 2, slope + bend, bend]
+    value, slope, curvature = table[:, :-1]
+    ends = table[:, 1:]
+    gaps = ends - [value + slope + curvature / 2, slope + curvature, curvature]
     cubic, quartic, quintic = np.array([[10, -4, 0.5], [-15, 7, -1], [6, -3, 0.5]]) @ gaps
     u = position - cell
     result = np.zeros((3, len(margin)))
-    for coefficient in (quintic, quartic, cubic, bend / 2, slope, value):
+    for coefficient in (quintic, quartic, cubic, curvature / 2, slope, value):
         # Horner's rule for the polynomial, its derivative and half its second derivative.
         for order, addend in ((2, result[1]), (1, result[0]), (0, coefficient[cell])):
             result[order] *= u

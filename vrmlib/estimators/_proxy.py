@@ -1,27 +1,37 @@
-"""Steps in between a meta-estimator and one of its members, for the length of a fit."""
+"""A proxy takes the place of a meta-estimator's member while the meta-estimator is fitted."""
 
 import copy
 from collections.abc import Callable
 from typing import Any, Self, TypeAlias
 
-from sklearn.base import clone
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, clone
 from sklearn.utils import Tags, get_tags
 from sklearn.utils.validation import check_is_fitted
+
+from vrmlib._input.tables import MatrixLike
 
 # It gets the member, X, y, the weights or None, and the other arguments, and returns a model.
 FitFunction: TypeAlias = Callable[[Any, Any, Any, Any, dict[str, Any]], Any]
 
+# A key in the memo of a deep copy, which tells each proxy to return its model.
 _UNWRAP = "vrmlib: unwrap"
 
 
 class Proxy:
-    """Passes for ``model``, down to the names of its parameters, but is fitted by a function."""
+    """Behaves like ``model``, down to the names of its parameters, but is fitted by a function."""
 
-    def __init__(self, model: Any, fit_function: FitFunction) -> None:
+    def __init__(self, model: BaseEstimator, fit_function: FitFunction) -> None:
         self._model = model
         self._fit_function = fit_function
 
-    def fit(self, X: Any, y: Any = None, sample_weight: Any = None, **params: Any) -> Self:
+    def fit(
+        self,
+        X: MatrixLike,
+        y: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
+        **params: Any,
+    ) -> Self:
         self._model = self._fit_function(self._model, X, y, sample_weight, params)
         return self
 
@@ -33,10 +43,12 @@ class Proxy:
         if name.startswith("__") or name == "_model":
             raise AttributeError(name)
         value = getattr(self._model, name)
-        # The model's own fit_transform would go round the function.
+        # The model's own fit_transform would bypass the function.
         return self._fit_transform if name == "fit_transform" else value
 
-    def _fit_transform(self, X: Any, y: Any = None, **params: Any) -> Any:
+    def _fit_transform(
+        self, X: MatrixLike, y: ArrayLike | None = None, **params: Any
+    ) -> BaseEstimator:
         return self.fit(X, y, **params).transform(X)
 
     def __getitem__(self, key: Any) -> Any:
@@ -58,7 +70,7 @@ class Proxy:
         return Proxy(copy.deepcopy(self._model, memo), self._fit_function)
 
 
-def without_proxies(model: Any) -> Any:
+def without_proxies(model: BaseEstimator) -> BaseEstimator:
     """Return a fitted meta-estimator with the members themselves, wherever it keeps them."""
     memo: dict[Any, Any] = {_UNWRAP: True}
     return copy.deepcopy(model, memo)

@@ -1,12 +1,14 @@
 """Vicinal least squares, which needs only the second moments of the vicinal distribution."""
 
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.base import MultiOutputMixin, RegressorMixin
 from sklearn.utils import check_array
 
 from vrmlib._checks import FloatArray, Seed, check_non_negative
+from vrmlib._input.tables import MatrixLike
 from vrmlib._spread import Spread
 from vrmlib.estimators._base import VicinalLinearModel
 from vrmlib.estimators._least_squares import least_squares
@@ -71,14 +73,21 @@ class VicinalRidge(MultiOutputMixin, RegressorMixin, VicinalLinearModel):
         self.n_draws = n_draws
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None, x_std: Any = None) -> Self:
+    def fit(
+        self,
+        X: MatrixLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        x_std: ArrayLike | None = None,
+    ) -> Self:
         """Solve the normal equations. The arguments are those of `VicinalClassifier.fit`."""
         alpha = check_non_negative("alpha", self.alpha)
         table, rows, y, weight, x_std = self._prepare(
             X, y, sample_weight, x_std, y_numeric=True, multi_output=True
         )
-        spread, targets = get_moments(self.vicinity_, table, y, x_std), y
-        if spread is None:
+        moments = get_moments(self.vicinity_, table, y, x_std)
+        targets = y
+        if moments is None:
             draws = sample_for_training(
                 self.vicinity_,
                 table,
@@ -89,12 +98,14 @@ class VicinalRidge(MultiOutputMixin, RegressorMixin, VicinalLinearModel):
                 x_std=x_std,
             )
             rows = check_array(draws.X, "csr", dtype=np.float64, input_name="the vicinity's draws")
-            spread, targets, weight = Spread(np.zeros((1, rows.shape[1]))), draws.y, draws.weight
-        coef, intercept = least_squares(rows, targets, weight, spread, alpha)
+            targets, weight = draws.y, draws.weight
+            # The draws are plain points, with no variance of their own.
+            moments = Spread(np.zeros((1, rows.shape[1])))
+        coef, intercept = least_squares(rows, targets, weight, moments, alpha)
         self.coef_ = coef[0] if len(coef) == 1 else coef
         self.intercept_ = float(intercept[0]) if y.ndim == 1 else intercept
         return self
 
-    def predict(self, X: Any) -> FloatArray:
+    def predict(self, X: MatrixLike) -> FloatArray:
         """Return the predictions."""
         return self._scores(X)

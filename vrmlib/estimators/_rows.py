@@ -7,7 +7,9 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
+from sklearn.base import BaseEstimator
 from sklearn.metrics import pairwise_distances_argmin
 
 from vrmlib._checks import FloatArray, IntArray
@@ -16,6 +18,8 @@ from vrmlib._input.learners import grows_trees, undo_small_moves
 from vrmlib._input.models import within_domain
 from vrmlib._input.rows import row_keys
 from vrmlib._input.tables import (
+    Matrix,
+    MatrixLike,
     as_table,
     cast_like,
     numeric_columns,
@@ -41,7 +45,7 @@ class _Step:
     def take(self, rows: IntArray) -> Self:
         return self
 
-    def apply(self, points: Any, origin: IntArray) -> Any:
+    def apply(self, points: Matrix, origin: IntArray) -> Any:
         return as_table(self.transform(points))
 
 
@@ -53,13 +57,13 @@ class _Offset:
     rows. A draw keeps its row's offset, so that at zero width it is that row exactly.
     """
 
-    X: Any
-    offset: Any
+    X: Matrix
+    offset: Matrix
 
     def take(self, rows: IntArray) -> "_Offset":
         return _Offset(take_rows(self.X, rows), self.offset[rows])
 
-    def apply(self, points: Any, origin: IntArray) -> Any:
+    def apply(self, points: Matrix, origin: IntArray) -> Any:
         if sparse.issparse(points):
             return type(points)(points + self.offset[origin])
         numeric = numeric_columns(self.X)
@@ -72,12 +76,13 @@ class TrainingRows:
     """``X``, ``y`` and ``weight`` are what a part of the model would be fitted on without VRM.
 
     ``raw`` holds the same rows as the wrapper got them, and ``vicinity`` is fitted on those.
+    ``stages`` lead from ``raw`` to ``X``, and draws pass through them too.
     """
 
-    X: Any
-    y: Any
+    X: Matrix
+    y: np.ndarray
     weight: FloatArray | None
-    raw: Any
+    raw: Matrix
     x_std: FloatArray | None
     vicinity: Vicinity
     fixed: FixedColumns
@@ -86,10 +91,10 @@ class TrainingRows:
     stages: tuple[_Step | _Offset, ...] = ()
 
     @property
-    def has_no_width(self) -> bool:
+    def has_zero_width(self) -> bool:
         return self.vicinity.is_dirac and self.x_std is None
 
-    def draw(self, learner: Any, n_draws: int, *, soft_labels: bool = False) -> Draws:
+    def draw(self, learner: BaseEstimator, n_draws: int, *, soft_labels: bool = False) -> Draws:
         """Draw around the raw rows, and send the draws through the steps to this learner."""
         draws = sample_for_training(
             self.vicinity,
@@ -114,7 +119,9 @@ class TrainingRows:
             points = undo_small_moves(points, self.X, draws.origin)
         return replace(draws, X=within_domain(learner, points), y=y)
 
-    def take(self, rows: IntArray, y: Any = None, weight: Any = None) -> Self:
+    def take(
+        self, rows: IntArray, y: ArrayLike | None = None, weight: ArrayLike | None = None
+    ) -> Self:
         """Return these rows, with their own targets and weights unless others are given.
 
         The vicinity is fitted again, so that no other row is a partner or sets a width.
@@ -122,7 +129,8 @@ class TrainingRows:
         y = self.y[rows] if y is None else np.asarray(y)
         if weight is None and self.weight is not None:
             weight = self.weight[rows]
-        raw, x_std = take_rows(self.raw, rows), None if self.x_std is None else self.x_std[rows]
+        raw = take_rows(self.raw, rows)
+        x_std = None if self.x_std is None else self.x_std[rows]
         vicinity = fit_clone(
             self.vicinity, raw, y, weight, fixed=self.fixed, task=self.vicinity.task_, x_std=x_std
         )
@@ -137,62 +145,67 @@ class TrainingRows:
             stages=tuple(stage.take(rows) for stage in self.stages),
         )
 
-    def through(self, transform: Callable[[Any], Any]) -> Self:
-        """Return the rows behind a fitted transformation."""
+    def transformed(self, transform: Callable[[Any], Any]) -> Self:
+        """Return the rows after a fitted transformation."""
         stages = (*self.stages, _Step(transform))
         # A step may work in place.
         return replace(self, X=as_table(transform(self.X.copy())), stages=stages)
 
-    def seen_as(self, X: Any) -> Self:
+    def with_features(self, X: MatrixLike) -> Self:
         """Return the rows with the features ``X``, which a part is given in place of their own."""
-        rows, X = self, as_table(X)
+        X = as_table(X)
+        rows = self
         if isinstance(self.X, pd.DataFrame) and isinstance(X, np.ndarray):
-            rows = self.through(np.asarray)
-        if (offset := _difference(X, rows.X)) is None:
+            rows = self.transformed(np.asarray)
+        offset = _difference(X, rows.X)
+        if offset is None:
             return replace(rows, X=X)
         return replace(rows, X=X, stages=(*rows.stages, _Offset(X, offset)))
 
     @cached_property
-    def _keys(self) -> Any:
+    def _keys(self) -> NDArray[np.uint64]:
         return row_keys(self.X)
 
-    def locate(self, X: Any, y: Any) -> IntArray:
+    def locate(self, X: MatrixLike, y: ArrayLike) -> IntArray:
         """Return which of these rows each row of ``X`` is, or for a new row the nearest one.
 
-        A search or a sampler hands on rows, and not their positions.
+        A search or a sampler passes on rows, but not their positions.
         """
         X = as_table(X)
         known, wanted = self._keys, row_keys(X)
         if np.array_equal(known, wanted):
             return np.arange(len(known))
         # Of equal rows, those with the same target come first, unless the targets were recoded.
-        found = _match(known ^ row_keys(self.y), wanted ^ row_keys(np.asarray(y)))
+        found = _match_keys(known ^ row_keys(self.y), wanted ^ row_keys(np.asarray(y)))
         if (found < 0).any():
-            found = np.where(found < 0, _match(known, wanted), found)
-        if (new := np.flatnonzero(found < 0)).size:
-            found[new] = pairwise_distances_argmin(_numbers(take_rows(X, new)), _numbers(self.X))
+            found = np.where(found < 0, _match_keys(known, wanted), found)
+        new = np.flatnonzero(found < 0)
+        if new.size:
+            found[new] = pairwise_distances_argmin(
+                _numeric_part(take_rows(X, new)), _numeric_part(self.X)
+            )
         return found
 
 
-def _match(known: Any, wanted: Any) -> IntArray:
+def _match_keys(known: NDArray[np.uint64], wanted: NDArray[np.uint64]) -> IntArray:
     """Return a position in ``known`` for each key, or -1. Equal keys take theirs in turn."""
     order = np.argsort(known, kind="stable")
     first = np.searchsorted(known[order], wanted, side="left")
     count = np.searchsorted(known[order], wanted, side="right") - first
-    turn = pd.Series(wanted).groupby(wanted).cumcount().to_numpy()
-    place = np.minimum(first + turn % np.maximum(count, 1), len(known) - 1)
-    return np.where(count > 0, order[place], -1)
+    occurrence = pd.Series(wanted).groupby(wanted).cumcount().to_numpy()
+    index = np.minimum(first + occurrence % np.maximum(count, 1), len(known) - 1)
+    return np.where(count > 0, order[index], -1)
 
 
-def _numbers(X: Any) -> Any:
+def _numeric_part(X: Matrix) -> Any:
     return X if sparse.issparse(X) else np.nan_to_num(read_block(X, numeric_columns(X)))
 
 
-def _difference(X: Any, other: Any) -> Any:
+def _difference(X: Matrix, other: Matrix) -> Any:
     """Return ``X - other`` in the numeric columns, or None if that is zero."""
     if X is other or X.ndim != 2:
         return None
     if isinstance(X, np.ndarray) and np.array_equal(X, other):
         return None
-    offset = _numbers(X) - _numbers(other)
+    offset = _numeric_part(X) - _numeric_part(other)
     return offset if offset.size and abs(offset).max() > 0 else None

@@ -11,8 +11,8 @@ from vrmlib._checks import FloatArray
 _CELLS_AT_ONCE = 2**20
 # Keeps the square root differentiable where the scores' covariance is singular.
 _JITTER = 1e-10
-# Up to this spread of the noise, exp(score + noise) can be factored without underflow.
-_MAX_FACTORED_SPREAD = 300.0
+# Up to this range of the noise, exp(score + noise) can be factored without underflow.
+_MAX_FACTORED_RANGE = 300.0
 
 
 @cache
@@ -41,48 +41,56 @@ def mean_log_partition(
     roots = np.sqrt(np.maximum(values, 0) + _JITTER)
     transposed = vectors.transpose(0, 2, 1)
     root = (vectors * roots[:, None, :]) @ transposed @ contrasts
-    if len(root) == 1 and np.ptp(nodes @ root[0]) < _MAX_FACTORED_SPREAD:
-        total, by_scores, by_root = _shared_noise(scores, root[0], weight, nodes)
+    if len(root) == 1 and np.ptp(nodes @ root[0]) < _MAX_FACTORED_RANGE:
+        total, grad_scores, grad_root = _shared_noise(scores, root[0], weight, nodes)
     else:
-        total, by_scores, by_root = _own_noise(scores, root, weight, nodes)
+        total, grad_scores, grad_root = _noise_per_row(scores, root, weight, nodes)
     # The chain rule through a symmetric square root is diagonal in its eigenbasis.
-    by_root = by_root @ contrasts.T
-    rotated = transposed @ (by_root + by_root.transpose(0, 2, 1)) @ vectors
+    grad_root = grad_root @ contrasts.T
+    rotated = transposed @ (grad_root + grad_root.transpose(0, 2, 1)) @ vectors
     rotated /= 2 * (roots[:, :, None] + roots[:, None, :])
-    return total, by_scores, contrasts.T @ vectors @ rotated @ transposed @ contrasts
+    return total, grad_scores, contrasts.T @ vectors @ rotated @ transposed @ contrasts
 
 
 def _shared_noise(
     scores: FloatArray, root: FloatArray, weight: FloatArray, nodes: FloatArray
 ) -> tuple[float, FloatArray, FloatArray]:
-    top, noise_odds = scores.max(axis=1), np.exp(nodes @ root)
+    top = scores.max(axis=1)
+    noise_odds = np.exp(nodes @ root)
     odds = np.exp(scores - top[:, None])
-    total, by_scores, by_noise = weight @ top, np.empty_like(scores), np.zeros_like(noise_odds)
-    for rows in _blocks(len(scores), len(nodes)):
+    total = weight @ top
+    grad_scores = np.empty_like(scores)
+    grad_noise = np.zeros_like(noise_odds)
+    for rows in _row_batches(len(scores), len(nodes)):
         partition = odds[rows] @ noise_odds.T
         total += weight[rows] @ np.log(partition).mean(axis=1)
         inverse = (weight[rows, None] / len(nodes)) / partition
-        by_scores[rows] = odds[rows] * (inverse @ noise_odds)
-        by_noise += noise_odds * (inverse.T @ odds[rows])
-    return float(total), by_scores, (nodes.T @ by_noise)[None]
+        grad_scores[rows] = odds[rows] * (inverse @ noise_odds)
+        grad_noise += noise_odds * (inverse.T @ odds[rows])
+    return float(total), grad_scores, (nodes.T @ grad_noise)[None]
 
 
-def _own_noise(
+def _noise_per_row(
     scores: FloatArray, root: FloatArray, weight: FloatArray, nodes: FloatArray
 ) -> tuple[float, FloatArray, FloatArray]:
     roots = np.broadcast_to(root, (len(scores), *root.shape[1:]))
-    total, by_scores, by_root = 0.0, np.empty_like(scores), np.empty(roots.shape)
-    for rows in _blocks(len(scores), len(nodes) * scores.shape[1]):
+    total = 0.0
+    grad_scores = np.empty_like(scores)
+    grad_root = np.empty(roots.shape)
+    for rows in _row_batches(len(scores), len(nodes) * scores.shape[1]):
         noisy = scores[rows, :, None] + roots[rows].transpose(0, 2, 1) @ nodes.T
         top = noisy.max(axis=1, keepdims=True)
         odds = np.exp(noisy - top)
         partition = odds.sum(axis=1, keepdims=True)
         total += weight[rows] @ (top + np.log(partition)).mean(axis=(1, 2))
         odds *= weight[rows, None, None] / (len(nodes) * partition)
-        by_scores[rows], by_root[rows] = odds.sum(axis=2), (odds @ nodes).transpose(0, 2, 1)
-    return total, by_scores, by_root.sum(axis=0, keepdims=True) if len(root) == 1 else by_root
+        grad_scores[rows] = odds.sum(axis=2)
+        grad_root[rows] = (odds @ nodes).transpose(0, 2, 1)
+    if len(root) == 1:
+        grad_root = grad_root.sum(axis=0, keepdims=True)
+    return total, grad_scores, grad_root
 
 
-def _blocks(n_rows: int, cells_a_row: int) -> list[slice]:
-    size = max(1, _CELLS_AT_ONCE // cells_a_row)
+def _row_batches(n_rows: int, cells_per_row: int) -> list[slice]:
+    size = max(1, _CELLS_AT_ONCE // cells_per_row)
     return [slice(start, start + size) for start in range(0, n_rows, size)]

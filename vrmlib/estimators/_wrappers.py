@@ -5,8 +5,16 @@ from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn import config_context, get_config
-from sklearn.base import ClassifierMixin, MetaEstimatorMixin, RegressorMixin, clone, is_classifier
+from sklearn.base import (
+    BaseEstimator,
+    ClassifierMixin,
+    MetaEstimatorMixin,
+    RegressorMixin,
+    clone,
+    is_classifier,
+)
 from sklearn.utils import Tags, get_tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
@@ -14,12 +22,12 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 from vrmlib._checks import FloatArray, Seed, as_generator, check_count
 from vrmlib._input.columns import FixedColumns
 from vrmlib._input.rows import check_rows, check_weights, check_x_std
-from vrmlib._input.tables import as_table
+from vrmlib._input.tables import MatrixLike, as_table
 from vrmlib._input.task import check_classes
-from vrmlib.estimators._arguments import requested_arguments
 from vrmlib.estimators._base import VicinalEstimator
-from vrmlib.estimators._composites import fit_vicinal, why_no_weights
+from vrmlib.estimators._fitting import fit_on_draws, why_weights_are_refused
 from vrmlib.estimators._rows import TrainingRows
+from vrmlib.estimators._weights import requested_arguments
 from vrmlib.vicinities import (
     Vicinity,
     find_fixed_columns,
@@ -33,7 +41,7 @@ def _inner_has(method: str) -> Callable[[Any], bool]:
 class _VicinalWrapper(MetaEstimatorMixin, VicinalEstimator):
     def __init__(
         self,
-        estimator: Any,
+        estimator: BaseEstimator,
         vicinity: Vicinity | None = None,
         *,
         n_draws: int = 10,
@@ -45,7 +53,12 @@ class _VicinalWrapper(MetaEstimatorMixin, VicinalEstimator):
         self.random_state = random_state
 
     def fit(
-        self, X: Any, y: Any, sample_weight: Any = None, x_std: Any = None, **fit_params: Any
+        self,
+        X: MatrixLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        x_std: ArrayLike | None = None,
+        **fit_params: Any,
     ) -> Self:
         """Fit a clone of the model on draws from each row's vicinity.
 
@@ -71,32 +84,54 @@ class _VicinalWrapper(MetaEstimatorMixin, VicinalEstimator):
             The fitted estimator.
         """
         X, y = self._check_training_rows(X, y, sample_weight)
-        n_draws, x_std = check_count("n_draws", self.n_draws), check_x_std(x_std, X)
-        model, vicinity = clone(self.estimator), self._given_vicinity()
-        obstacle = why_no_weights(model)
-        if obstacle and sample_weight is not None:
-            raise ValueError(obstacle)
-        self.weighted_ = obstacle is None
+        n_draws = check_count("n_draws", self.n_draws)
+        x_std = check_x_std(x_std, X)
+        model = clone(self.estimator)
+        vicinity = self._given_vicinity()
+
+        refusal = why_weights_are_refused(model)
+        if refusal and sample_weight is not None:
+            raise ValueError(refusal)
+        self.weighted_ = refusal is None
         weight = None if sample_weight is None else check_weights(sample_weight, len(y))
+
         if vicinity.is_dirac and x_std is None:
             fixed = FixedColumns()
         else:
             has_x_std = x_std is not None
             fixed = find_fixed_columns(vicinity, X, y, [model], fit_params, has_x_std=has_x_std)
-        x_std = fixed.without_errors(x_std, X)
+        x_std = fixed.zero_fixed_errors(x_std, X)
         self._fit_vicinity(X, y, weight, x_std, fixed)
+
         rng = as_generator(self.random_state)
-        rows = TrainingRows(X, y, weight, X, x_std, self.vicinity_, fixed, n_draws, rng)
+        rows = TrainingRows(
+            X,
+            y,
+            weight,
+            raw=X,
+            x_std=x_std,
+            vicinity=self.vicinity_,
+            fixed=fixed,
+            n_draws=n_draws,
+            rng=rng,
+        )
         # Routing decides only the names of the user's arguments. The weights need none.
-        routes = get_config()["enable_metadata_routing"] and bool(fit_params)
-        with config_context(enable_metadata_routing=routes):
-            self.estimator_ = fit_vicinal(model, rows, fit_params)
+        uses_routing = get_config()["enable_metadata_routing"] and bool(fit_params)
+        with config_context(enable_metadata_routing=uses_routing):
+            self.estimator_ = fit_on_draws(model, rows, fit_params)
         return self
 
-    def _check_training_rows(self, X: Any, y: Any, sample_weight: Any) -> tuple[Any, Any]:
-        kind = get_tags(self.estimator).estimator_type
-        if kind in ("classifier", "regressor") and kind != get_tags(self).estimator_type:
-            raise ValueError(f"The wrapped model is a {kind}. Use Vicinal{kind.title()}.")
+    def _check_training_rows(
+        self, X: MatrixLike, y: Any, sample_weight: ArrayLike | None
+    ) -> tuple[Any, Any]:
+        estimator_type = get_tags(self.estimator).estimator_type
+        if (
+            estimator_type in ("classifier", "regressor")
+            and estimator_type != get_tags(self).estimator_type
+        ):
+            raise ValueError(
+                f"The wrapped model is a {estimator_type}. Use Vicinal{estimator_type.title()}."
+            )
         # Beyond names and shapes, what X may hold is for the vicinity and the model to say.
         X = as_table(X)
         validate_data(self, X, y, skip_check_array=True)
@@ -118,16 +153,16 @@ class _VicinalWrapper(MetaEstimatorMixin, VicinalEstimator):
             routing.fit.add_request(param=name, alias=True)
         return routing
 
-    def _call_inner(self, method: str, X: Any) -> Any:
+    def _call_inner(self, method: str, X: MatrixLike) -> Any:
         check_is_fitted(self, "estimator_")
         return getattr(self.estimator_, method)(as_table(X))
 
-    def predict(self, X: Any) -> Any:
+    def predict(self, X: MatrixLike) -> np.ndarray:
         """Return the fitted model's predictions. No noise is added."""
         return self._call_inner("predict", X)
 
     @property
-    def coef_(self) -> Any:
+    def coef_(self) -> FloatArray:
         """The fitted model's coefficients, if it has them."""
         return self.estimator_.coef_
 
@@ -137,7 +172,7 @@ class _VicinalWrapper(MetaEstimatorMixin, VicinalEstimator):
         return self.estimator_.intercept_
 
     @property
-    def feature_importances_(self) -> Any:
+    def feature_importances_(self) -> FloatArray:
         """The fitted model's feature importances, if it has them."""
         return self.estimator_.feature_importances_
 
@@ -191,28 +226,29 @@ class VicinalClassifier(ClassifierMixin, _VicinalWrapper):
     """
 
     @property
-    def classes_(self) -> Any:
+    def classes_(self) -> np.ndarray:
         """The class labels."""
         return self.estimator_.classes_
 
     @available_if(_inner_has("predict_proba"))
-    def predict_proba(self, X: Any) -> FloatArray:
+    def predict_proba(self, X: MatrixLike) -> FloatArray:
         """Return the fitted model's class probabilities."""
         return self._call_inner("predict_proba", X)
 
     @available_if(_inner_has("predict_log_proba"))
-    def predict_log_proba(self, X: Any) -> FloatArray:
+    def predict_log_proba(self, X: MatrixLike) -> FloatArray:
         """Return the logarithms of the fitted model's class probabilities."""
         return self._call_inner("predict_log_proba", X)
 
     @available_if(_inner_has("decision_function"))
-    def decision_function(self, X: Any) -> FloatArray:
+    def decision_function(self, X: MatrixLike) -> FloatArray:
         """Return the fitted model's scores."""
         return self._call_inner("decision_function", X)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        if (inner := get_tags(self.estimator).classifier_tags) is not None:
+        inner = get_tags(self.estimator).classifier_tags
+        if inner is not None:
             tags.classifier_tags = replace(inner, multi_label=False)
         return tags
 

@@ -1,14 +1,17 @@
 """The linear classifier that minimises the Gaussian-vicinal 0-1 risk."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import optimize, special
 
 from vrmlib._checks import FloatArray, check_count
+from vrmlib._input.tables import MatrixLike
 from vrmlib._spread import Spread
 from vrmlib.estimators._base import VicinalLinearClassifierBase
 from vrmlib.vicinities import (
@@ -68,7 +71,13 @@ class VicinalLinearClassifier(VicinalLinearClassifierBase):
         self.vicinity = vicinity
         self.max_iter = max_iter
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None, x_std: Any = None) -> Self:
+    def fit(
+        self,
+        X: MatrixLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        x_std: ArrayLike | None = None,
+    ) -> Self:
         """Minimise the vicinal risk. The arguments are those of `VicinalClassifier.fit`."""
         check_count("max_iter", self.max_iter)
         table, rows, y, weight, x_std = self._prepare(X, y, sample_weight, x_std)
@@ -78,18 +87,19 @@ class VicinalLinearClassifier(VicinalLinearClassifierBase):
                 "For others use VicinalLogisticRegression or VicinalClassifier."
             )
         self.classes_ = np.unique(y[weight > 0])
-        spread = get_moments(self.vicinity_, table, y, x_std)
-        assert spread is not None
+        moments = get_moments(self.vicinity_, table, y, x_std)
+        assert moments is not None
         positives = self.classes_[1:] if len(self.classes_) == 2 else self.classes_
         share = weight / weight.sum()
-        fits = [
-            _Problem.standardised(rows, np.where(y == label, 1.0, -1.0), share, spread).solve(
-                self.max_iter
-            )
-            for label in positives
-        ]
-        self.coef_, self.intercept_, iterations = map(np.array, zip(*fits, strict=True))
-        self.n_iter_ = int(iterations.sum())
+        fits = []
+        for label in positives:
+            signs = np.where(y == label, 1.0, -1.0)
+            problem = _Problem.standardised(rows, signs, share, moments)
+            fits.append(problem.solve(self.max_iter))
+        coefs, intercepts, iterations = zip(*fits, strict=True)
+        self.coef_ = np.array(coefs)
+        self.intercept_ = np.array(intercepts)
+        self.n_iter_ = int(sum(iterations))
         return self
 
 
@@ -100,20 +110,20 @@ class _Problem:
     # Each standardised row and a 1, times the row's sign. The product with a point is a margin.
     signed_rows: FloatArray
     share: FloatArray
-    spread: Spread
+    moments: Spread
     centre: FloatArray
     scale: FloatArray
 
     @classmethod
     def standardised(
-        cls, rows: FloatArray, signs: FloatArray, share: FloatArray, spread: Spread
+        cls, rows: FloatArray, signs: FloatArray, share: FloatArray, moments: Spread
     ) -> Self:
         centre = share @ rows
-        scale = np.sqrt(share @ (rows - centre) ** 2 + spread.total_variance(share))
+        scale = np.sqrt(share @ (rows - centre) ** 2 + moments.total_variance(share))
         # An infinite scale removes a constant feature.
         scale[scale <= 1e-12 * np.abs(centre)] = np.inf
         signed_rows = np.column_stack([(rows - centre) / scale * signs[:, None], signs])
-        return cls(signed_rows, share, spread, centre, scale)
+        return cls(signed_rows, share, moments, centre, scale)
 
     @cached_property
     def _log_share(self) -> FloatArray:
@@ -122,19 +132,19 @@ class _Problem:
 
     def solve(self, max_iter: int) -> tuple[FloatArray, float, int]:
         """Return the slopes, the intercept and the iterations used."""
-        width = np.sqrt(np.mean(self.spread.total_variance(self.share) / self.scale**2))
+        width = np.sqrt(np.mean(self.moments.total_variance(self.share) / self.scale**2))
         wider = [widening for widening in _WIDENINGS if widening > width]
         point = self._between_means()
         best, iterations = self._descend(point, _FINAL_WIDENING, max_iter)
         lowest, gradient = self._log_risk(best, _FINAL_WIDENING)
         if wider and not self._is_global_minimum(lowest, gradient):
 
-            def stop_beside_the_best(point: FloatArray) -> None:
+            def stop_near_best(point: FloatArray) -> None:
                 if np.linalg.norm(point - best) < _SAME_MINIMUM * width:
                     raise StopIteration
 
             for widening in (*wider, _FINAL_WIDENING):
-                callback = stop_beside_the_best if widening == _FINAL_WIDENING else None
+                callback = stop_near_best if widening == _FINAL_WIDENING else None
                 point, used = self._descend(point, widening, max_iter, callback)
                 iterations += used
             if self._log_risk(point, _FINAL_WIDENING)[0] < lowest:
@@ -148,19 +158,28 @@ class _Problem:
 
         Among such points the problem is convex, if all the vicinities have one shape.
         """
-        has_one_shape = self.spread.group is None and self.spread.cell_variance is None
+        has_one_shape = self.moments.group is None and self.moments.cell_variance is None
         is_low = log_risk < np.log(self.share[self.share > 0].min() / 2)
         return bool(has_one_shape and is_low and np.abs(gradient).max() < 1e-5)
 
     def _between_means(self) -> FloatArray:
-        shares = (self.share * (self.signed_rows[:, -1] == sign) for sign in (1, -1))
-        positive, mirrored = (share @ self.signed_rows[:, :-1] / share.sum() for share in shares)
+        """Return the hyperplane that bisects the two class means at a right angle."""
+        means = []
+        for sign in (1, -1):
+            share = self.share * (self.signed_rows[:, -1] == sign)
+            means.append(share @ self.signed_rows[:, :-1] / share.sum())
+        # The rows are signed, so the second is minus the mean of the negative class.
+        positive, mirrored = means
         direction = positive + mirrored if np.any(positive + mirrored) else np.ones(len(positive))
         point = np.append(direction, -direction @ (positive - mirrored) / 2)
         return point / np.linalg.norm(direction)
 
     def _descend(
-        self, start: FloatArray, widening: float, max_iter: int, callback: Any = None
+        self,
+        start: FloatArray,
+        widening: float,
+        max_iter: int,
+        callback: Callable[[FloatArray], None] | None = None,
     ) -> tuple[FloatArray, int]:
         def objective(point: FloatArray) -> tuple[float, FloatArray]:
             # The risk ignores the point's length, so a penalty holds that at 1 at no cost.
@@ -173,13 +192,13 @@ class _Problem:
         # A widened problem gives only the start of the next.
         tolerance = 1e-8 if widening == _FINAL_WIDENING else 1e-3
         options = {"maxiter": max_iter, "ftol": 1e-14, "gtol": tolerance, "maxcor": 20}
-        found = optimize.minimize(
+        result = optimize.minimize(
             objective, start, jac=True, method="L-BFGS-B", callback=callback, options=options
         )
-        return found.x / np.linalg.norm(found.x[:-1]), found.nit
+        return result.x / np.linalg.norm(result.x[:-1]), result.nit
 
     def _variance(self, slopes: FloatArray, widening: float) -> FloatArray:
-        variance = self.spread.score_covariance((slopes / self.scale)[None]).ravel()
+        variance = self.moments.score_covariance((slopes / self.scale)[None]).ravel()
         return np.maximum(variance, 0) + (widening**2 * float(slopes @ slopes) + 1e-100)
 
     def _log_risk(self, point: FloatArray, widening: float) -> tuple[float, FloatArray]:
@@ -188,14 +207,16 @@ class _Problem:
         variance = self._variance(slopes, widening)
         minus_std = -np.sqrt(variance)
         z = self.signed_rows @ point / minus_std
-        log_parts = special.log_ndtr(z) + self._log_share
-        largest = log_parts.max()
-        parts = np.exp(log_parts - largest)
-        total = float(parts.sum())
+        log_terms = special.log_ndtr(z) + self._log_share
+        largest = log_terms.max()
+        terms = np.exp(log_terms - largest)
+        total = float(terms.sum())
         # erfcx gives the ratio of density to tail without computing either.
-        by_z = parts * (math.sqrt(2 / math.pi) / total) / special.erfcx(z * -math.sqrt(0.5))
-        by_variance = by_z * z / (-2 * variance)
-        by_coef = self.spread.coef_gradient((slopes / self.scale)[None], by_variance[:, None, None])
-        gradient = (by_z / minus_std) @ self.signed_rows
-        gradient[:-1] += by_coef[0] / self.scale + 2 * widening**2 * by_variance.sum() * slopes
+        grad_z = terms * (math.sqrt(2 / math.pi) / total) / special.erfcx(z * -math.sqrt(0.5))
+        grad_variance = grad_z * z / (-2 * variance)
+        grad_coef = self.moments.coef_gradient(
+            (slopes / self.scale)[None], grad_variance[:, None, None]
+        )
+        gradient = (grad_z / minus_std) @ self.signed_rows
+        gradient[:-1] += grad_coef[0] / self.scale + 2 * widening**2 * grad_variance.sum() * slopes
         return largest + math.log(total), gradient

@@ -4,14 +4,18 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from sklearn.base import is_regressor
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, is_regressor
 
 from vrmlib._checks import FloatArray, IntArray, Loss, check_choice
 from vrmlib._input.rows import check_labelled_rows
+from vrmlib._input.tables import Matrix, MatrixLike
 from vrmlib._input.task import label_positions, predicts_classes
 
 
-def point_losses(model: Any, X: Any, y: Any, loss: Loss = "zero_one") -> FloatArray:
+def point_losses(
+    model: BaseEstimator, X: MatrixLike, y: ArrayLike, loss: Loss = "zero_one"
+) -> FloatArray:
     """Return the loss of a fitted model at each row.
 
     Parameters
@@ -52,7 +56,9 @@ def point_losses(model: Any, X: Any, y: Any, loss: Loss = "zero_one") -> FloatAr
     return values
 
 
-def empirical_risk(model: Any, X: Any, y: Any, loss: Loss = "zero_one") -> float:
+def empirical_risk(
+    model: BaseEstimator, X: MatrixLike, y: ArrayLike, loss: Loss = "zero_one"
+) -> float:
     """Return the mean loss of a fitted model on a sample (eq. 2 of the paper).
 
     The parameters are those of `point_losses`.
@@ -68,7 +74,7 @@ def empirical_risk(model: Any, X: Any, y: Any, loss: Loss = "zero_one") -> float
     return float(point_losses(model, X, y, loss).mean())
 
 
-def resolve_loss(model: Any, loss: Loss) -> Callable[[Any, Any, Any], Any]:
+def resolve_loss(model: BaseEstimator, loss: Loss) -> Callable[[Any, Any, Any], Any]:
     """Return the function behind ``loss``, if it suits the model."""
     if callable(loss):
         return loss
@@ -81,7 +87,7 @@ def resolve_loss(model: Any, loss: Loss) -> Callable[[Any, Any, Any], Any]:
     return _LOSSES[loss]
 
 
-def class_codes(model: Any, y: Any) -> IntArray:
+def class_codes(model: BaseEstimator, y: np.ndarray) -> IntArray:
     """Return the position of each label among the model's classes."""
     if y.ndim > 1:
         raise ValueError("With several labels a row, use loss='zero_one' or a callable loss.")
@@ -94,7 +100,7 @@ def class_codes(model: Any, y: Any) -> IntArray:
     return codes
 
 
-def _like_targets(predictions: Any, y: Any) -> Any:
+def _reshape_like_targets(predictions: Any, y: np.ndarray) -> Any:
     """Return a column of predictions for each column of ``y``."""
     predictions = np.asarray(predictions).reshape(len(y), -1)
     if predictions.size != y.size:
@@ -105,20 +111,22 @@ def _like_targets(predictions: Any, y: Any) -> Any:
     return predictions
 
 
-def _zero_one(model: Any, X: Any, y: Any) -> FloatArray:
+def _zero_one(model: BaseEstimator, X: Matrix, y: np.ndarray) -> FloatArray:
     predictions = np.asarray(model.predict(X))
     if isinstance(predictions.flat[0], str) != isinstance(y.flat[0], str):
         raise ValueError("Of y and the model's labels, one is text and one is not. Use one kind.")
-    return (_like_targets(predictions, y) != y.reshape(len(y), -1)).any(axis=1)
+    return (_reshape_like_targets(predictions, y) != y.reshape(len(y), -1)).any(axis=1)
 
 
-def _log(model: Any, X: Any, y: Any) -> FloatArray:
+def _log(model: BaseEstimator, X: Matrix, y: np.ndarray) -> FloatArray:
     probabilities, codes = model.predict_proba(X), class_codes(model, y)
     probability = probabilities[np.arange(len(y)), codes]
     return -np.log(np.maximum(probability, np.finfo(np.float64).eps))
 
 
-def _scores_and_signs(model: Any, X: Any, y: Any) -> tuple[FloatArray, FloatArray]:
+def _scores_and_signs(
+    model: BaseEstimator, X: Matrix, y: np.ndarray
+) -> tuple[FloatArray, FloatArray]:
     """Return a classifier's scores and the signs they should have; one column for two classes."""
     if hasattr(model, "decision_function"):
         scores = model.decision_function(X)
@@ -126,26 +134,27 @@ def _scores_and_signs(model: Any, X: Any, y: Any) -> tuple[FloatArray, FloatArra
         scores = model.predict_proba(X)
     else:
         raise ValueError("This loss needs decision_function or predict_proba. Use 'zero_one'.")
-    signs = 2.0 * (class_codes(model, y)[:, None] == np.arange(len(model.classes_))) - 1
+    is_own_class = class_codes(model, y)[:, None] == np.arange(len(model.classes_))
+    signs = np.where(is_own_class, 1.0, -1.0)
     scores = np.reshape(scores, (len(y), -1))
     if not hasattr(model, "decision_function"):
         scores = 2 * scores - 1
     if signs.shape[1] == 2:
         return scores[:, -1:], signs[:, -1:]
-    if _scores_pairs(model):
+    if _has_one_vs_one_scores(model):
         raise ValueError(
             "This loss needs a score for each class. Set decision_function_shape='ovr'."
         )
     return scores, signs
 
 
-def _scores_pairs(model: Any) -> bool:
+def _has_one_vs_one_scores(model: BaseEstimator) -> bool:
     """Whether an SVM scores pairs of classes. Three classes have three pairs, so shapes agree."""
     params = model.get_params() if hasattr(model, "get_params") else {}
     return any(key.endswith("decision_function_shape") and params[key] == "ovo" for key in params)
 
 
-def _hinge(model: Any, X: Any, y: Any) -> FloatArray:
+def _hinge(model: BaseEstimator, X: Matrix, y: np.ndarray) -> FloatArray:
     scores, signs = _scores_and_signs(model, X, y)
     if signs.shape[1] == 1:
         return np.maximum(0, 1 - scores * signs)[:, 0]
@@ -153,16 +162,25 @@ def _hinge(model: Any, X: Any, y: Any) -> FloatArray:
     return np.maximum(0, 1 - scores[signs > 0] + best_rival)
 
 
-def _residuals(model: Any, X: Any, y: Any) -> FloatArray:
+def _residuals(model: BaseEstimator, X: Matrix, y: np.ndarray) -> FloatArray:
     if predicts_classes(model):
-        return np.subtract(*_scores_and_signs(model, X, y))
-    return _like_targets(model.predict(X), y) - y.reshape(len(y), -1).astype(np.float64)
+        scores, signs = _scores_and_signs(model, X, y)
+        return scores - signs
+    return _reshape_like_targets(model.predict(X), y) - y.reshape(len(y), -1).astype(np.float64)
+
+
+def _squared(model: BaseEstimator, X: Matrix, y: np.ndarray) -> FloatArray:
+    return np.sum(_residuals(model, X, y) ** 2, axis=1)
+
+
+def _absolute(model: BaseEstimator, X: Matrix, y: np.ndarray) -> FloatArray:
+    return np.sum(np.abs(_residuals(model, X, y)), axis=1)
 
 
 _LOSSES: dict[str, Callable[[Any, Any, Any], Any]] = {
     "zero_one": _zero_one,
     "log": _log,
     "hinge": _hinge,
-    "squared": lambda model, X, y: np.sum(_residuals(model, X, y) ** 2, axis=1),
-    "absolute": lambda model, X, y: np.sum(np.abs(_residuals(model, X, y)), axis=1),
+    "squared": _squared,
+    "absolute": _absolute,
 }

@@ -1,12 +1,14 @@
 """phi by sampling, in bounded memory and with a standard error."""
 
+import math
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.utils import gen_batches
 
 from vrmlib._checks import FloatArray, Loss
-from vrmlib._input.tables import row_width, take_rows
+from vrmlib._input.tables import Matrix, row_width, take_rows
 from vrmlib.risk._losses import point_losses
 from vrmlib.vicinities import Draws, Vicinity
 
@@ -18,9 +20,9 @@ _MIN_DEGREES_OF_FREEDOM = 16
 
 
 def sampled_phi(
-    models: Sequence[Any],
-    X: Any,
-    y: Any,
+    models: Sequence[BaseEstimator],
+    X: Matrix,
+    y: np.ndarray,
     vicinity: Vicinity,
     loss: Loss,
     n_draws: int,
@@ -34,13 +36,13 @@ def sampled_phi(
     n_rows = X.shape[0]
     points_at_once = max(1, _CELLS_AT_ONCE // (row_width(X) + 8))
     n_replicates = _count_replicates(n_rows, n_draws, points_at_once)
-    draws_each = -(-n_draws // n_replicates)
+    draws_each = math.ceil(n_draws / n_replicates)
     rows_at_once = points_at_once // draws_each
-    mean, squares = np.zeros((2, len(models), n_rows))
+    mean = np.zeros((len(models), n_rows))
+    squares = np.zeros_like(mean)
     for count in range(1, n_replicates + 1):
         replicate = np.empty_like(mean)
-        for start in range(0, n_rows, rows_at_once):
-            rows = slice(start, start + rows_at_once)
+        for rows in gen_batches(n_rows, rows_at_once):
             draws = vicinity.sample(take_rows(X, rows), y[rows], draws_each, rng, sobol=True)
             # Dividing by the summed weights keeps a constant loss exactly constant.
             totals = np.bincount(draws.origin, draws.weight)
@@ -54,20 +56,21 @@ def sampled_phi(
     if n_replicates == 1:
         return mean, np.full(len(models), np.nan)
     stderr = np.sqrt(squares.sum(axis=1) / (n_replicates * (n_replicates - 1))) / n_rows
-    # Replicates of a count often agree by chance. It is never known to better than one draw.
+    # Replicates of an error count often agree by chance, so allow for at least one draw.
     resolution = 1 / (n_rows * n_replicates * draws_each) if loss == "zero_one" else 0.0
     return mean, np.maximum(stderr, resolution)
 
 
-def _losses_in_batches(model: Any, draws: Draws, loss: Loss) -> FloatArray:
-    starts = range(0, len(draws.y), _PREDICTIONS_AT_ONCE)
-    batches = (slice(start, start + _PREDICTIONS_AT_ONCE) for start in starts)
-    return np.concatenate(
-        [point_losses(model, take_rows(draws.X, rows), draws.y[rows], loss) for rows in batches]
-    )
+def _losses_in_batches(model: BaseEstimator, draws: Draws, loss: Loss) -> FloatArray:
+    losses = [
+        point_losses(model, take_rows(draws.X, rows), draws.y[rows], loss)
+        for rows in gen_batches(len(draws.y), _PREDICTIONS_AT_ONCE)
+    ]
+    return np.concatenate(losses)
 
 
 def _count_replicates(n_rows: int, n_draws: int, points_at_once: int) -> int:
+    """Return enough replicates for a standard error, and for one row's draws to fit in memory."""
     count = 2
     while n_rows * (count - 1) < _MIN_DEGREES_OF_FREEDOM - 1 or n_draws > count * points_at_once:
         count *= 2

@@ -2,10 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any
+
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
 
 from vrmlib._checks import FloatArray, Loss, Seed, as_generator, check_choice, check_count
 from vrmlib._input.rows import check_labelled_rows
+from vrmlib._input.tables import MatrixLike
 from vrmlib._input.task import predicts_classes
 from vrmlib._results import Result
 from vrmlib.risk._closed_form import exact_phi
@@ -53,9 +56,9 @@ class VicinalRisk(Result):
 
 
 def vicinal_risk(
-    model: Any,
-    X: Any,
-    y: Any,
+    model: BaseEstimator,
+    X: MatrixLike,
+    y: ArrayLike,
     vicinity: Vicinity,
     loss: Loss = "zero_one",
     *,
@@ -110,9 +113,9 @@ def vicinal_risk(
 
 
 def vicinal_risks(
-    models: Iterable[Any],
-    X: Any,
-    y: Any,
+    models: Iterable[BaseEstimator],
+    X: MatrixLike,
+    y: ArrayLike,
     vicinity: Vicinity,
     loss: Loss = "zero_one",
     *,
@@ -134,23 +137,26 @@ def vicinal_risks(
     X, y = check_labelled_rows(X, y)
     check_choice("method", method, ("auto", "sample"))
     n_draws = check_count("n_draws", n_draws)
-    by_task: dict[bool, dict[int, Any]] = {}
+    # Mixup treats classes and continuous targets differently, so each task has its own draws.
+    by_task: dict[bool, dict[int, BaseEstimator]] = {}
     for position, model in enumerate(models):
         resolve_loss(model, loss)
         by_task.setdefault(predicts_classes(model), {})[position] = model
     risks = {}
     for has_classes, group in by_task.items():
-        fitted, to_sample = ensure_fitted(vicinity, X, y, has_classes, group.values()), {}
+        fitted = ensure_fitted(vicinity, X, y, has_classes, group.values())
+        to_sample = {}
         for position, model in group.items():
-            if method == "auto" and (phi := exact_phi(model, X, y, fitted, loss)) is not None:
-                risks[position] = VicinalRisk(float(phi.mean()), 0.0, phi, exact=True)
-            else:
+            phi = exact_phi(model, X, y, fitted, loss) if method == "auto" else None
+            if phi is None:
                 to_sample[position] = model
+            else:
+                risks[position] = VicinalRisk(float(phi.mean()), 0.0, phi, exact=True)
         if to_sample:
             _check_size(len(y), n_draws)
             rng = as_generator(random_state)
-            sampled = sampled_phi(list(to_sample.values()), X, y, fitted, loss, n_draws, rng)
-            for position, phi, stderr in zip(to_sample, *sampled, strict=True):
+            phis, stderrs = sampled_phi(list(to_sample.values()), X, y, fitted, loss, n_draws, rng)
+            for position, phi, stderr in zip(to_sample, phis, stderrs, strict=True):
                 risks[position] = VicinalRisk(float(phi.mean()), float(stderr), phi, exact=False)
     return [risks[position] for position in sorted(risks)]
 

@@ -6,13 +6,12 @@ from typing import Any
 import numpy as np
 
 from vrmlib._checks import FloatArray, check_choice, check_count
-from vrmlib._input.tables import as_floats, read_block, write_block
+from vrmlib._input.tables import Matrix, as_floats, read_block, write_block
 from vrmlib._spread import NORMAL, Spread
 from vrmlib.vicinities import _scales
 from vrmlib.vicinities._base import Vicinity
 from vrmlib.vicinities._columns import choose_columns
-from vrmlib.vicinities._draws import Draws, Request
-from vrmlib.vicinities._sources import RandomSource
+from vrmlib.vicinities._draws import Draws, RandomSource, Request
 
 _RELATIVE_TO = (None, "std", "covariance", "neighbors", "norm")
 _USUAL_SIGMA = 0.6
@@ -44,7 +43,7 @@ class AdditiveVicinity(Vicinity):
         """Return one draw for each row."""
         if self.is_dirac:
             return X
-        request = Request.once(X, rng)
+        request = Request.one_per_row(X, rng)
         block = as_floats(request.X)
         if block.shape[1] != len(self.columns_):
             return AdditiveVicinity._draw(self, request).X
@@ -64,6 +63,7 @@ class AdditiveVicinity(Vicinity):
 
     @property
     def _law(self) -> float:
+        """The distribution of the noise along one direction, as in `Spread.law`."""
         raise NotImplementedError
 
     @property
@@ -74,28 +74,41 @@ class AdditiveVicinity(Vicinity):
     def _unit_noise(self, source: RandomSource, dimensions: int) -> FloatArray:
         raise NotImplementedError
 
-    def _fit(self, X: Any, y: Any, weight: FloatArray, task: str, x_std: FloatArray | None) -> None:
+    def _fit(
+        self,
+        X: Matrix,
+        y: np.ndarray | None,
+        weight: FloatArray,
+        task: str,
+        x_std: FloatArray | None,
+    ) -> None:
         check_choice("relative_to", self.relative_to, _RELATIVE_TO)
         check_count("n_neighbors", self.n_neighbors)
         if self.is_dirac:
             return
         self._check_sparse(X)
         self.columns_, self._restored = choose_columns(self, X)
-        has_classes = task == "classification" and y is not None and y.size == len(y)
-        self._scale = self._learn_scale(X, y.ravel() if has_classes else None, weight)
+        labels = None
+        if task == "classification" and y is not None and y.size == len(y):
+            labels = y.ravel()
+        self._scale = self._learn_scale(X, labels, weight)
 
-    def _learn_scale(self, X: Any, labels: Any, weight: FloatArray) -> _scales.Scale:
+    def _learn_scale(
+        self, X: Matrix, labels: np.ndarray | None, weight: FloatArray
+    ) -> _scales.Scale:
         if self.relative_to is None:
             return _scales.Scale(len(self.columns_))
         if self.relative_to == "norm":
             return _scales.NormScale(len(self.columns_))
-        counted = slice(None) if weight.all() else weight > 0
-        block, weight = read_block(X, self.columns_)[counted], weight[counted]
+        # A slice avoids a copy when no row has zero weight.
+        kept = slice(None) if weight.all() else weight > 0
+        block = read_block(X, self.columns_)[kept]
+        weight = weight[kept]
         if self.relative_to == "std":
             return _scales.StdScale(block, weight)
         if self.relative_to == "neighbors":
             return _scales.NeighborScale(block, weight, self.n_neighbors)
-        return _scales.CovarianceScale(block, weight, None if labels is None else labels[counted])
+        return _scales.CovarianceScale(block, weight, None if labels is None else labels[kept])
 
     def _draw(self, request: Request) -> Draws:
         if self.is_dirac:
@@ -109,30 +122,38 @@ class AdditiveVicinity(Vicinity):
         return request.with_own_targets(request.with_noise(points))
 
     def _offsets(self, block: FloatArray, request: Request) -> FloatArray:
+        """Return the noise to add, shaped rows x draws x columns."""
         noise = self._unit_noise(request.source, block.shape[1])
         factors = self._width * self._scale.factors
+        groups = self._scale.group(request.y)
         if factors.ndim == 2:
             noise *= factors[0]
-        elif (group := self._scale.group(request.y)) is None:
+        elif groups is None:
             noise = noise @ factors[0]
         else:
-            for code in np.unique(group):
-                noise[group == code] = noise[group == code] @ factors[code]
-        if (row_factor := self._scale.row_factor(block)) is not None:
+            for group in np.unique(groups):
+                noise[groups == group] = noise[groups == group] @ factors[group]
+        row_factor = self._scale.row_factor(block)
+        if row_factor is not None:
             noise *= row_factor[:, None, None]
         return noise
 
-    def _compute_moments(self, X: Any, y: Any, cell_variance: FloatArray | None) -> Spread:
-        factors, columns, size = self._scale.factors, self.columns_, X.shape[1]
-        shapes = np.zeros((len(factors),) + (size,) * (factors.ndim - 1))
+    def _compute_moments(
+        self, X: Matrix, y: np.ndarray | None, cell_variance: FloatArray | None
+    ) -> Spread:
+        factors, columns = self._scale.factors, self.columns_
+        n_groups, n_features = len(factors), X.shape[1]
         if factors.ndim == 2:
+            shapes = np.zeros((n_groups, n_features))
             shapes[:, columns] = factors**2
         else:
+            shapes = np.zeros((n_groups, n_features, n_features))
             shapes[:, columns[:, None], columns] = factors.transpose(0, 2, 1) @ factors
         shapes *= self._width**2 * self._unit_variance
         row_variance = None
         if isinstance(self._scale, _scales.NormScale | _scales.NeighborScale):
             row_variance = self._scale.row_factor(read_block(X, columns)) ** 2
+        # Only Gaussian noise keeps its distribution when measurement errors are added.
         law = self._law if cell_variance is None or self._law == NORMAL else None
         return Spread(shapes, self._scale.group(y), row_variance, cell_variance, law)
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import sparse
 from sklearn.base import BaseEstimator, clone
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -22,6 +23,7 @@ from vrmlib._input.columns import FixedColumns
 from vrmlib._input.rows import check_memory, check_rows, check_weights, check_x_std
 from vrmlib._input.tables import (
     Matrix,
+    MatrixLike,
     as_floats,
     as_table,
     cast_like,
@@ -33,8 +35,14 @@ from vrmlib._input.tables import (
 from vrmlib._input.task import TASKS, possible_tasks, task_in_doubt
 from vrmlib._spread import Spread
 from vrmlib.vicinities._columns import choose_columns
-from vrmlib.vicinities._draws import Draws, Request, draw_in_blocks, restore_columns
-from vrmlib.vicinities._sources import RandomSource, SobolSource
+from vrmlib.vicinities._draws import (
+    Draws,
+    RandomSource,
+    Request,
+    SobolSource,
+    draw_in_blocks,
+    restore_columns,
+)
 
 
 class Vicinity(BaseEstimator):
@@ -145,7 +153,8 @@ class Vicinity(BaseEstimator):
 
     def on_columns(self, columns: Any) -> Self:
         """Return a copy confined to these positions, if its ``columns`` is None; else itself."""
-        if self.get_params(deep=False).get("columns", ()) is not None:
+        params = self.get_params(deep=False)
+        if "columns" not in params or params["columns"] is not None:
             return self
         if not len(columns):
             raise ValueError(
@@ -185,12 +194,12 @@ class Vicinity(BaseEstimator):
 
     def fit(
         self,
-        X: Any,
-        y: Any = None,
-        sample_weight: Any = None,
+        X: MatrixLike,
+        y: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
         *,
         task: str | None = None,
-        x_std: Any = None,
+        x_std: ArrayLike | None = None,
     ) -> Self:
         """Learn what the vicinity needs from the data: widths, or partners to mix with.
 
@@ -225,13 +234,13 @@ class Vicinity(BaseEstimator):
 
     def sample(
         self,
-        X: Any,
-        y: Any = None,
+        X: MatrixLike,
+        y: ArrayLike | None = None,
         n_draws: int = 10,
         random_state: Seed = None,
         *,
-        sample_weight: Any = None,
-        x_std: Any = None,
+        sample_weight: ArrayLike | None = None,
+        x_std: ArrayLike | None = None,
         soft_labels: bool = True,
         sobol: bool = False,
     ) -> Draws:
@@ -267,8 +276,8 @@ class Vicinity(BaseEstimator):
         X, y = self._check_fitted_input(X, y)
         check_memory(X, check_count("n_draws", n_draws))
         weight = check_weights(sample_weight, X.shape[0]) / n_draws
-        source_type = SobolSource if sobol else RandomSource
-        source = source_type(as_generator(random_state), X.shape[0], int(n_draws))
+        source_class = SobolSource if sobol else RandomSource
+        source = source_class(as_generator(random_state), X.shape[0], int(n_draws))
         request = Request(X, y, check_x_std(x_std, X), source, soft_labels)
         if hasattr(self, "columns_") and not (sobol or self._has_partners):
             draws = draw_in_blocks(self._draw_and_restore, request)
@@ -286,7 +295,7 @@ class Vicinity(BaseEstimator):
             raise task_in_doubt(y)
         return tasks[0]
 
-    def _check_fitted_input(self, X: Any, y: Any) -> tuple[Any, Any]:
+    def _check_fitted_input(self, X: MatrixLike, y: ArrayLike | None) -> tuple[Any, Any]:
         check_is_fitted(self, "task_")
         X, y = check_rows(X, y)
         if hasattr(self, "n_features_in_"):
@@ -401,7 +410,7 @@ class Vicinity(BaseEstimator):
 
     # These four serve _input/vicinity.py and comparison/_fold.py, until they use _interface.py.
 
-    def _moments(self, X: Any, y: Any) -> Spread | None:
+    def _moments(self, X: Matrix, y: np.ndarray | None) -> Spread | None:
         from vrmlib.vicinities._interface import get_moments
 
         return get_moments(self, X, y)

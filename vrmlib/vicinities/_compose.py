@@ -10,6 +10,7 @@ from sklearn.base import clone
 
 from vrmlib._checks import FloatArray, IntArray
 from vrmlib._input.columns import FixedColumns
+from vrmlib._input.tables import Matrix
 from vrmlib.vicinities._base import Vicinity
 from vrmlib.vicinities._draws import Draws, Request
 from vrmlib.vicinities._interface import check_vicinity, fit_clone
@@ -56,8 +57,11 @@ class Compose(Vicinity):
     @property
     def max_width(self) -> float:  # type: ignore[override]
         """The strength at which a step would reach its own limit."""
-        limits = (step.max_width / width for step in self._steps if (width := step.get_width()))
-        return min(limits, default=math.inf)
+        limit = math.inf
+        for step in self._steps:
+            if width := step.get_width():
+                limit = min(limit, step.max_width / width)
+        return limit
 
     @property
     def keeps_sparse(self) -> bool:  # type: ignore[override]
@@ -99,31 +103,50 @@ class Compose(Vicinity):
 
     def row_shape(self, n_columns: int) -> tuple[int, ...] | None:
         """Return the shape that the first step for images or series gives a row, or None."""
-        return next(filter(None, (step.row_shape(n_columns) for step in self._steps)), None)
+        for step in self._steps:
+            if shape := step.row_shape(n_columns):
+                return shape
+        return None
 
     def on_columns(self, columns: Any) -> Self:
         """Return a copy in which each step is confined to these positions, if it can be."""
-        return clone(self).set_params(vicinities=[s.on_columns(columns) for s in self._steps])
+        steps = [step.on_columns(columns) for step in self._steps]
+        return clone(self).set_params(vicinities=steps)
 
     def perturb(self, X: Any, rng: np.random.Generator) -> Any:
         """Return one draw for each row."""
-        return Compose._draw(self, Request.once(X, rng)).X
+        return Compose._draw(self, Request.one_per_row(X, rng)).X
 
-    def _fit(self, X: Any, y: Any, weight: FloatArray, task: str, x_std: FloatArray | None) -> None:
+    def _fit(
+        self,
+        X: Matrix,
+        y: np.ndarray | None,
+        weight: FloatArray,
+        task: str,
+        x_std: FloatArray | None,
+    ) -> None:
         self.vicinities_: list[Vicinity] = []
         fixed = FixedColumns() if self.needs_layout else self._fixed
-        for step in [] if self.is_dirac else self._steps:
+        if self.is_dirac:
+            return
+        for step in self._steps:
             width = step.get_width()
             scaled = step.with_width(width * self.strength) if width else step
             fitted = fit_clone(scaled, X, y, weight, fixed=fixed, task=task, x_std=x_std)
-            self.vicinities_.append(fitted._for_training() if self.vicinities_ else fitted)
-        moved = [getattr(step, "columns_", None) for step in self.vicinities_ if not step.is_dirac]
-        if moved and all(columns is not None for columns in moved):
-            self.columns_ = np.unique(np.concatenate(moved))  # type: ignore[arg-type]
+            if self.vicinities_:
+                # A later mixup must stay near its own row, or it would undo the earlier steps.
+                fitted = fitted._for_training()
+            self.vicinities_.append(fitted)
+        active = [step for step in self.vicinities_ if not step.is_dirac]
+        if active and all(getattr(step, "columns_", None) is not None for step in active):
+            self.columns_ = np.unique(np.concatenate([step.columns_ for step in active]))
 
     def _default_columns(self) -> IntArray:
-        columns = [step._default_columns() for step in self.vicinities_ if not self.needs_layout]
-        return np.unique(np.concatenate([np.arange(0), *columns]))
+        columns = np.arange(0)
+        if not self.needs_layout:
+            for step in self.vicinities_:
+                columns = np.union1d(columns, step._default_columns())
+        return columns
 
     def _for_training(self) -> Self:
         training = copy.copy(self)
@@ -134,9 +157,11 @@ class Compose(Vicinity):
         if self.is_dirac:
             return request.with_own_targets(request.copies())
         first, *others = self.vicinities_
-        draws, rng = first._draw_and_restore(request), request.source.rng
+        draws = first._draw_and_restore(request)
+        rng = request.source.rng
         for step in others:
-            again = step._draw_and_restore(Request.once(draws.X, rng, draws.y, request.soft_labels))
-            weight = draws.weight[again.origin] * again.weight
-            draws = Draws(again.X, again.y, weight, draws.origin[again.origin])
+            step_request = Request.one_per_row(draws.X, rng, draws.y, request.soft_labels)
+            moved = step._draw_and_restore(step_request)
+            weight = draws.weight[moved.origin] * moved.weight
+            draws = Draws(moved.X, moved.y, weight, draws.origin[moved.origin])
         return draws

@@ -1,4 +1,4 @@
-"""What a vicinity is asked for, and what it returns."""
+"""One call to `Vicinity.sample`: its source of randomness, its arguments and its result."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -6,11 +6,13 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
+from scipy import sparse, special
+from scipy.stats import qmc
 from sklearn.utils import gen_batches
 
 from vrmlib._checks import FloatArray, IntArray
 from vrmlib._input.tables import (
+    Matrix,
     as_table,
     common_dtype,
     numeric_columns,
@@ -19,10 +21,12 @@ from vrmlib._input.tables import (
     write_block,
 )
 from vrmlib._results import Result
-from vrmlib.vicinities._sources import RandomSource
 
 # A block holds this share of the draws, within these numbers of cells.
-_BLOCK_SHARE, _BLOCK_CELLS = 1 / 64, (2**13, 2**17)
+_BLOCK_SHARE = 1 / 64
+_MIN_BLOCK_CELLS = 2**13
+_MAX_BLOCK_CELLS = 2**17
+_SOBOL_BITS = 30
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -54,30 +58,88 @@ class Draws(Result):
     origin: IntArray
 
 
+class RandomSource:
+    """Independent variates, shaped rows x draws x dimensions."""
+
+    def __init__(self, rng: np.random.Generator, n_rows: int, n_draws: int) -> None:
+        self.rng = rng
+        self.shape = (n_rows, n_draws)
+
+    def uniform(self, dimensions: int) -> FloatArray:
+        return self.rng.random((*self.shape, dimensions))
+
+    def normal(self, dimensions: int) -> FloatArray:
+        return self.rng.standard_normal((*self.shape, dimensions))
+
+    def symmetric_beta(self, alpha: float) -> FloatArray:
+        return self.rng.beta(alpha, alpha, self.shape)
+
+
+class SobolSource(RandomSource):
+    """One scrambled Sobol set, given an independent digital shift for each row.
+
+    The shift makes each draw exactly uniform and the rows independent, and keeps a row's draws
+    evenly spread. Successive calls use successive coordinates of the set.
+    """
+
+    def __init__(self, rng: np.random.Generator, n_rows: int, n_draws: int) -> None:
+        super().__init__(rng, n_rows, n_draws)
+        self._used_dimensions = 0
+
+    def uniform(self, dimensions: int) -> FloatArray:
+        n_rows, n_draws = self.shape
+        start = self._used_dimensions
+        self._used_dimensions += dimensions
+        if self._used_dimensions > qmc.Sobol.MAXDIM:
+            return super().uniform(dimensions)
+        engine = qmc.Sobol(self._used_dimensions, bits=_SOBOL_BITS, rng=self.rng)
+        points = engine.random_base2((n_draws - 1).bit_length())[:n_draws, start:]
+        shifts = self.rng.integers(2**_SOBOL_BITS, size=(n_rows, 1, dimensions), dtype=np.uint32)
+        shifted = (points * 2**_SOBOL_BITS).astype(np.uint32) ^ shifts
+        return (shifted + 0.5) / 2**_SOBOL_BITS
+
+    def normal(self, dimensions: int) -> FloatArray:
+        points = self.uniform(dimensions)
+        if dimensions != 2:
+            return special.ndtri(points)
+        # In the plane, polar coordinates serve a diagonal boundary as well as any other.
+        radius = np.sqrt(-2 * np.log(points[..., :1]))
+        angle = 2 * np.pi * points[..., 1]
+        return radius * np.stack([np.cos(angle), np.sin(angle)], axis=-1)
+
+    def symmetric_beta(self, alpha: float) -> FloatArray:
+        return special.betaincinv(alpha, alpha, self.uniform(1)[..., 0])
+
+
 @dataclass(frozen=True, eq=False)
 class Request:
     """The checked arguments of one call to ``sample``."""
 
-    X: Any
-    y: Any
+    X: Matrix
+    y: np.ndarray | None
     x_std: FloatArray | None
     source: RandomSource
     soft_labels: bool
 
     @property
     def origin(self) -> IntArray:
+        """The position of each draw's row."""
         n_rows, n_draws = self.source.shape
         return np.repeat(np.arange(n_rows), n_draws)
 
     @classmethod
-    def once(
-        cls, X: Any, rng: np.random.Generator, y: Any = None, soft_labels: bool = True
+    def one_per_row(
+        cls,
+        X: Matrix,
+        rng: np.random.Generator,
+        y: np.ndarray | None = None,
+        soft_labels: bool = True,
     ) -> Self:
         """Ask for one draw of each row."""
         X = as_table(X)
         return cls(X, y, None, RandomSource(rng, X.shape[0], 1), soft_labels)
 
-    def with_own_targets(self, points: Any) -> Draws:
+    def with_own_targets(self, points: Matrix) -> Draws:
         """Pair ``points``, listed row by row, with their rows' targets."""
         origin = self.origin
         targets = None if self.y is None else self.y[origin]
@@ -87,7 +149,7 @@ class Request:
         """Return the rows, each repeated, with their measurement noise if they have any."""
         return self.with_noise(take_rows(self.X, self.origin))
 
-    def with_noise(self, points: Any, cell_std: FloatArray | None = None) -> Any:
+    def with_noise(self, points: Matrix, cell_std: FloatArray | None = None) -> Any:
         """Add measurement noise to ``points``: that of their own rows, unless given."""
         if cell_std is None:
             if self.x_std is None:
@@ -101,21 +163,32 @@ class Request:
 
 
 def draw_in_blocks(draw: Callable[[Request], Draws], request: Request) -> Draws:
-    """Draw rows of a compact type a few at a time, since the arithmetic is in double precision."""
-    X, origin, dtype = request.X, request.origin, common_dtype(request.X)
+    """Draw rows of a compact dtype a few at a time, since the arithmetic is in double precision."""
+    X, y, x_std = request.X, request.y, request.x_std
+    dtype = common_dtype(X)
     is_compact = dtype is not None and dtype.kind in "biuf" and dtype.itemsize < 8
     if not is_compact or sparse.issparse(X) or X.ndim != 2:
         return draw(request)
-    n_cells = np.clip(_BLOCK_SHARE * len(origin) * X.shape[1], *_BLOCK_CELLS)
-    values, points = np.asarray(X), None
-    for block in gen_batches(len(origin), max(1, int(n_cells) // X.shape[1])):
+
+    origin = request.origin
+    n_columns = X.shape[1]
+    n_cells = np.clip(_BLOCK_SHARE * len(origin) * n_columns, _MIN_BLOCK_CELLS, _MAX_BLOCK_CELLS)
+    values = np.asarray(X)
+    points = None
+    for block in gen_batches(len(origin), max(1, int(n_cells) // n_columns)):
         rows = origin[block]
-        y, x_std = (None if each is None else each[rows] for each in (request.y, request.x_std))
-        drawn = draw(replace(Request.once(values[rows], request.source.rng, y), x_std=x_std)).X
+        block_request = Request(
+            X=values[rows],
+            y=None if y is None else y[rows],
+            x_std=None if x_std is None else x_std[rows],
+            source=RandomSource(request.source.rng, len(rows), 1),
+            soft_labels=True,
+        )
+        drawn = draw(block_request).X
         if points is None:
-            points = np.empty((len(origin), X.shape[1]), dtype=drawn.dtype)
+            points = np.empty((len(origin), n_columns), dtype=drawn.dtype)
         if drawn.dtype != points.dtype or (isinstance(X, pd.DataFrame) and drawn.dtype != dtype):
-            # Some columns become floats, and a frame keeps the types of the others.
+            # Some columns become floats, and a frame must keep the dtypes of the others.
             return draw(request)
         points[block] = drawn
     if isinstance(X, pd.DataFrame):
@@ -123,15 +196,22 @@ def draw_in_blocks(draw: Callable[[Request], Draws], request: Request) -> Draws:
     return request.with_own_targets(points)
 
 
-def restore_columns(draws: Draws, X: Any, columns: IntArray) -> Draws:
-    """Undo the noise in these columns. A whole number is no noise: a function may swap codes."""
+def restore_columns(draws: Draws, X: Matrix, columns: IntArray) -> Draws:
+    """Give each fractional cell in these columns its value in ``X`` again.
+
+    A whole number is kept, because a user's function may swap category codes on purpose.
+    """
     if not columns.size or sparse.issparse(X):
         return draws
     columns = np.intersect1d(columns, numeric_columns(draws.X))
-    drawn, own = read_block(draws.X, columns), read_block(X, columns)[draws.origin]
-    cells = np.where(np.abs(drawn - np.rint(drawn)) > 0, own, drawn)
+    drawn = read_block(draws.X, columns)
+    original = read_block(X, columns)[draws.origin]
+    is_fractional = np.abs(drawn - np.rint(drawn)) > 0
+    cells = np.where(is_fractional, original, drawn)
     points = write_block(draws.X, np.arange(len(cells)), columns, cells)
     if isinstance(X, pd.DataFrame):
-        for j in columns[((cells == own) | np.isnan(own)).all(axis=0)]:
-            points.isetitem(j, take_rows(X.iloc[:, j], draws.origin))
+        # A column that is as it was gets its dtype back too.
+        is_unchanged = ((cells == original) | np.isnan(original)).all(axis=0)
+        for column in columns[is_unchanged]:
+            points.isetitem(column, take_rows(X.iloc[:, column], draws.origin))
     return replace(draws, X=points)

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from vrmlib._checks import FloatArray
+from vrmlib._input.tables import Matrix
 from vrmlib._spread import Spread
 from vrmlib.vicinities._base import Vicinity
 
@@ -46,7 +47,8 @@ class Dropout(Vicinity):
     def perturb(self, X: Any, rng: np.random.Generator) -> Any:
         """Return one draw for each row."""
         if not sparse.issparse(X):
-            return X * ((rng.random(np.shape(X)) >= self.p) / (1 - self.p))
+            is_kept = rng.random(np.shape(X)) >= self.p
+            return X * (is_kept / (1 - self.p))
         X = X.tocsr().astype(np.float64)
         X.sum_duplicates()
         X.data = Dropout.perturb(self, X.data, rng)
@@ -55,13 +57,18 @@ class Dropout(Vicinity):
 
     def variance(self, X: Any) -> Any:
         """Return the variance of each cell's draws."""
-        return (X.power(2) if sparse.issparse(X) else np.square(X)) * (self.p / (1 - self.p))
+        squares = X.power(2) if sparse.issparse(X) else np.square(X)
+        return squares * (self.p / (1 - self.p))
 
     @classmethod
     def _usual_widths(cls, n_columns: int, input_noise: float, quick: bool) -> list[float]:
         return [0.5, 0.9] if quick else [0.2, 0.5, 0.8, 0.95]
 
-    def _compute_moments(self, X: Any, y: Any, cell_variance: FloatArray | None) -> Spread | None:
-        spread = super()._compute_moments(X, y, cell_variance)
+    def _compute_moments(
+        self, X: Matrix, y: np.ndarray | None, cell_variance: FloatArray | None
+    ) -> Spread | None:
+        moments = super()._compute_moments(X, y, cell_variance)
+        if moments is None:
+            return None
         # A score's noise is a sum of independent terms, one for each feature that is not zero.
-        return spread and replace(spread, is_nearly_normal=True)
+        return replace(moments, is_nearly_normal=True)

@@ -1,7 +1,7 @@
 """Vicinities of an image: it is turned, zoomed and shifted, or bent."""
 
 import math
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -10,21 +10,22 @@ from vrmlib.vicinities._resampling import ResamplingVicinity
 
 # An elastic field at strength 1, in shares of a side: its standard deviation, and its blur.
 _DISPLACEMENT, _BLUR = 0.05, 1 / 7
-_MOST_COLOURS = 4
+_MAX_CHANNELS = 4
 _KNOTS = np.linspace(-1 / 6, 7 / 6, 9)
 
 
 class ImageVicinity(ResamplingVicinity):
-    """Displaces the pixels by a random field that is a short sum of products."""
+    """Displaces the pixels by a random combination of products of row and column functions."""
 
     width_parameter = "strength"
     strength: float
-    shape: Any
+    shape: Sequence[int] | None
 
     def row_shape(self, n_columns: int) -> tuple[int, ...]:
         """Return the height, width and channels of a row with this many columns."""
         if self.shape is None:
-            if (side := math.isqrt(n_columns)) ** 2 != n_columns or side == 0:
+            side = math.isqrt(n_columns)
+            if side**2 != n_columns or side == 0:
                 raise ValueError(
                     f"X has {n_columns:,} columns, which is no square grey image (shape=None). "
                     "Give shape as (height, width) or (height, width, channels)."
@@ -39,8 +40,8 @@ class ImageVicinity(ResamplingVicinity):
             raise ValueError(
                 f"shape={shape} needs {math.prod(shape):,} columns, but X has {n_columns:,}."
             )
-        height, width, channels = (*shape, 1)[:3]
-        if channels > max(height, _MOST_COLOURS) and (height <= _MOST_COLOURS or width == channels):
+        height, width, channels = shape if len(shape) == 3 else (*shape, 1)
+        if channels > max(height, _MAX_CHANNELS) and (height <= _MAX_CHANNELS or width == channels):
             raise ValueError(
                 f"shape={shape} has its channels first, and they must come last. Pass "
                 f"np.moveaxis(images, 1, -1).reshape(len(images), -1) with "
@@ -61,17 +62,17 @@ class ImageVicinity(ResamplingVicinity):
 
         height, width, _ = self.row_shape(block.shape[1])
         out = np.empty((len(origin), block.shape[1]))
-        # One layout of the arguments means one compilation.
+        # numba would compile again for an array of another memory layout.
         images = np.require(block, requirements=["C", "W"])
-        warp(images, origin, maps, self._terms(height), self._terms(width), out)
+        warp(images, origin, maps, self._basis(height), self._basis(width), out)
         return out
 
-    def _terms(self, size: int) -> FloatArray:
+    def _basis(self, size: int) -> FloatArray:
         """Return the functions along one axis that a field is made of, one a row."""
         raise NotImplementedError
 
     def _fields(self, n: int, height: int, width: int, rng: np.random.Generator) -> FloatArray:
-        """Return, for each draw and axis, the weight of each product of two terms."""
+        """Return, for each draw and axis, the weight of each product of two basis functions."""
         raise NotImplementedError
 
 
@@ -110,7 +111,7 @@ class Affine(ImageVicinity):
         self,
         strength: float = 1.0,
         *,
-        shape: Any = None,
+        shape: Sequence[int] | None = None,
         degrees: float = 15,
         zoom: float = 0.1,
         shift: float = 0.05,
@@ -124,10 +125,12 @@ class Affine(ImageVicinity):
     @property
     def max_width(self) -> float:  # type: ignore[override]
         """The strength at which the zoom could shrink an image to nothing."""
-        _, zoom, _ = (check_non_negative(k, getattr(self, k)) for k in ("degrees", "zoom", "shift"))
+        check_non_negative("degrees", self.degrees)
+        zoom = check_non_negative("zoom", self.zoom)
+        check_non_negative("shift", self.shift)
         return 1 / zoom if zoom else math.inf
 
-    def _terms(self, size: int) -> FloatArray:
+    def _basis(self, size: int) -> FloatArray:
         return np.array([np.ones(size), np.arange(size) - (size - 1) / 2])
 
     def _fields(self, n: int, height: int, width: int, rng: np.random.Generator) -> FloatArray:
@@ -163,11 +166,11 @@ class Elastic(ImageVicinity):
     (20, 576)
     """
 
-    def __init__(self, strength: float = 1.0, *, shape: Any = None) -> None:
+    def __init__(self, strength: float = 1.0, *, shape: Sequence[int] | None = None) -> None:
         self.strength = strength
         self.shape = shape
 
-    def _terms(self, size: int) -> FloatArray:
+    def _basis(self, size: int) -> FloatArray:
         bumps = np.exp(-0.5 * ((np.linspace(0, 1, size) - _KNOTS[:, None]) / _BLUR) ** 2)
         return bumps / np.linalg.norm(bumps, axis=0)
 

@@ -9,7 +9,13 @@ from scipy import sparse, special
 
 from vrmlib._checks import FloatArray, IntArray
 from vrmlib._input.rows import row_keys
-from vrmlib._input.tables import read_block, take_columns, take_rows, write_block
+from vrmlib._input.tables import (
+    Matrix,
+    read_block,
+    take_columns,
+    take_rows,
+    write_block,
+)
 from vrmlib._spread import Mixing, Spread
 from vrmlib.vicinities._base import Vicinity
 from vrmlib.vicinities._columns import choose_columns, get_fixed_columns
@@ -82,7 +88,7 @@ class Mixup(Vicinity):
 
     def perturb(self, X: Any, rng: np.random.Generator) -> Any:
         """Return one mixture for each row. Only `sample` mixes the targets too."""
-        return Mixup._draw(self, Request.once(X, rng)).X
+        return Mixup._draw(self, Request.one_per_row(X, rng)).X
 
     @classmethod
     def _usual_widths(cls, n_columns: int, input_noise: float, quick: bool) -> list[float]:
@@ -92,7 +98,14 @@ class Mixup(Vicinity):
     def _depends_on_task(self) -> bool:
         return True
 
-    def _fit(self, X: Any, y: Any, weight: FloatArray, task: str, x_std: FloatArray | None) -> None:
+    def _fit(
+        self,
+        X: Matrix,
+        y: np.ndarray | None,
+        weight: FloatArray,
+        task: str,
+        x_std: FloatArray | None,
+    ) -> None:
         if self.is_dirac:
             return
         if task == "regression" and y is not None and isinstance(y.flat[0], str):
@@ -101,52 +114,66 @@ class Mixup(Vicinity):
         self._keeps_columns = len(self.columns_) < X.shape[1]
         shared = get_fixed_columns(self, X).shared if self._keeps_columns else frozenset()
         self._shared = np.array(sorted(shared - set(self.columns_.tolist())), dtype=np.intp)
-        counted = np.flatnonzero(weight)
+        # The partners are the rows that have any weight, sorted by stratum.
+        partners = np.flatnonzero(weight)
         if self._shared.size:
-            strata, self._keys = pd.factorize(row_keys(take_columns(X, self._shared))[counted])
+            strata, self._keys = pd.factorize(row_keys(take_columns(X, self._shared))[partners])
             order = np.argsort(strata, kind="stable")
-            counted, self._partner_strata = counted[order], strata[order]
-        self._partners = (X if sparse.issparse(X) else read_block(X, self.columns_))[counted]
-        self._partner_targets = None if y is None else y[counted]
-        self._partner_std = None if x_std is None else x_std[counted]
-        self._partner_odds = weight[counted] / weight.sum()
+            partners, self._partner_strata = partners[order], strata[order]
+        values = X if sparse.issparse(X) else read_block(X, self.columns_)
+        self._partners = values[partners]
+        self._partner_targets = None if y is None else y[partners]
+        self._partner_std = None if x_std is None else x_std[partners]
+        self._partner_odds = weight[partners] / weight.sum()
 
     def _for_training(self) -> Self:
-        # Over all the rows a pair is as likely as its reverse, so the distribution stays. But each
-        # row now keeps its own weight, where half of its draws would be near a random partner.
+        # The row always takes the larger share. Over all rows a pair is as likely as its reverse,
+        # so the distribution is the same. But each row keeps its own weight, instead of giving
+        # half of its draws to the neighbourhood of a random partner.
         training = copy.copy(self)
         training._keeps_columns = True
         return training
 
-    def _strata(self, X: Any) -> IntArray:
+    def _strata(self, X: Matrix) -> IntArray:
         """Return each row's stratum, or -1 if no partner agrees with it."""
         return pd.Index(self._keys).get_indexer(row_keys(take_columns(X, self._shared)))
 
-    def _pick_partners(self, request: Request) -> tuple[IntArray, Any]:
+    def _pick_partners(self, request: Request) -> tuple[IntArray, np.ndarray | bool]:
         """Return a partner for each draw, and whether its row has any."""
-        edges, chance = np.cumsum(self._partner_odds), request.source.uniform(1).ravel()
+        cumulative = np.cumsum(self._partner_odds)
+        uniform = request.source.uniform(1).ravel()
         if not self._shared.size:
-            return np.searchsorted(edges[:-1], chance, side="right"), True
+            return np.searchsorted(cumulative[:-1], uniform, side="right"), True
         strata = self._strata(request.X)[request.origin]
         first = np.searchsorted(self._partner_strata, strata.clip(0), side="left")
         last = np.searchsorted(self._partner_strata, strata.clip(0), side="right") - 1
-        start = edges[first] - self._partner_odds[first]
-        partner = np.searchsorted(edges, start + chance * (edges[last] - start), side="right")
+        start = cumulative[first] - self._partner_odds[first]
+        partner = np.searchsorted(
+            cumulative, start + uniform * (cumulative[last] - start), side="right"
+        )
         return partner.clip(first, last), strata >= 0
 
-    def _compute_moments(self, X: Any, y: Any, cell_variance: FloatArray | None) -> Spread:
+    def _compute_moments(
+        self, X: Matrix, y: np.ndarray | None, cell_variance: FloatArray | None
+    ) -> Spread:
         alpha = self.alpha
+        # The partner's mean share: that of min(lambda, 1 - lambda) if the row takes the larger.
         share = special.betainc(alpha + 1, alpha, 0.5) if self._keeps_columns else 0.5
+        if self._shared.size:
+            strata, partner_strata = self._strata(X), self._partner_strata
+        else:
+            strata = np.zeros(X.shape[0], dtype=np.intp)
+            partner_strata = np.zeros_like(self._partner_odds, int)
         mixing = Mixing(
-            alpha,
-            self.columns_,
-            share,
-            share - alpha / (4 * alpha + 2),
-            self._partners,
-            self._partner_targets if self._partner_std is None else None,
-            self._partner_odds,
-            self._strata(X) if self._shared.size else np.zeros(X.shape[0], dtype=np.intp),
-            self._partner_strata if self._shared.size else np.zeros_like(self._partner_odds, int),
+            alpha=alpha,
+            columns=self.columns_,
+            share=share,
+            squared_share=share - alpha / (4 * alpha + 2),
+            partners=self._partners,
+            partner_targets=self._partner_targets if self._partner_std is None else None,
+            odds=self._partner_odds,
+            strata=strata,
+            partner_strata=partner_strata,
         )
         return Spread(np.zeros((1, X.shape[1])), cell_variance=cell_variance, mixing=mixing)
 
@@ -164,9 +191,9 @@ class Mixup(Vicinity):
         points = mix(request.X, request.origin, partner, share)
         if request.x_std is not None or self._partner_std is not None:
             points = request.with_noise(points, self._mixed_std(request, partner, share))
-        return self._label(request, points, partner, share)
+        return self._mix_targets(request, points, partner, share)
 
-    def _mix_dense(self, X: Any, origin: IntArray, partner: IntArray, share: FloatArray) -> Any:
+    def _mix_dense(self, X: Matrix, origin: IntArray, partner: IntArray, share: FloatArray) -> Any:
         block = read_block(X, self.columns_)
         mixed = _interpolate(block[origin], self._partners[partner], share)
         if np.isnan(block).any() or np.isnan(self._partners).any():
@@ -175,9 +202,10 @@ class Mixup(Vicinity):
             mixed[rows, cells] = np.where(share[rows] >= 0.5, own, other)
         return write_block(X, origin, self.columns_, mixed)
 
-    def _mix_sparse(self, X: Any, origin: IntArray, partner: IntArray, share: FloatArray) -> Any:
+    def _mix_sparse(self, X: Matrix, origin: IntArray, partner: IntArray, share: FloatArray) -> Any:
         own = X[origin].astype(np.float64)
-        mixed_only = sparse.diags_array(np.isin(np.arange(X.shape[1]), self.columns_) * 1.0)
+        is_mixed = np.isin(np.arange(X.shape[1]), self.columns_)
+        mixed_only = sparse.diags_array(is_mixed.astype(np.float64))
         step = sparse.diags_array(1 - share) @ (self._partners[partner] - own) @ mixed_only
         return type(X)(own + step)
 
@@ -188,7 +216,9 @@ class Mixup(Vicinity):
         other = 0.0 if self._partner_std is None else self._partner_std[partner]
         return np.hypot(shares * own, (1 - shares) * other)
 
-    def _label(self, request: Request, points: Any, partner: IntArray, share: FloatArray) -> Draws:
+    def _mix_targets(
+        self, request: Request, points: Matrix, partner: IntArray, share: FloatArray
+    ) -> Draws:
         draws = request.with_own_targets(points)
         if draws.y is None:
             return draws
@@ -200,7 +230,8 @@ class Mixup(Vicinity):
         elif request.soft_labels:
             return _split_by_class(draws, other, share)
         else:
-            targets = np.where(request.source.uniform(1).ravel() < share, own.T, other.T).T
+            takes_own = request.source.uniform(1).ravel() < share
+            targets = np.where(takes_own, own.T, other.T).T
         return Draws(points, targets, draws.weight, draws.origin)
 
 
@@ -212,7 +243,7 @@ def _interpolate(own: FloatArray, other: FloatArray, share: FloatArray) -> Float
     return own
 
 
-def _split_by_class(draws: Draws, partner_labels: Any, share: FloatArray) -> Draws:
+def _split_by_class(draws: Draws, partner_labels: np.ndarray, share: FloatArray) -> Draws:
     """List a point once for each class among its parents, weighted by that class's share."""
     agree = (draws.y == partner_labels).reshape(len(share), -1).all(axis=1)
     own_share = np.where(agree, 1.0, share)

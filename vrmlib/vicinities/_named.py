@@ -10,7 +10,7 @@ from vrmlib.vicinities._images import Affine, Elastic
 from vrmlib.vicinities._mixup import Mixup
 from vrmlib.vicinities._series import TimeShift, TimeWarp
 
-_KINDS: dict[str, type[Vicinity]] = {
+_CLASSES: dict[str, type[Vicinity]] = {
     "gaussian": Gaussian,
     "uniform_ball": UniformBall,
     "mixup": Mixup,
@@ -22,7 +22,7 @@ _KINDS: dict[str, type[Vicinity]] = {
 }
 
 #: The names that `by_name`, `compare` and the commands take.
-NAMES = tuple(_KINDS)
+NAMES = tuple(_CLASSES)
 
 
 def by_name(
@@ -55,6 +55,8 @@ def by_name(
     [Gaussian(sigma=0.2), Gaussian(sigma=0.6)]
     """
     check_choice("A vicinity's name", name, NAMES)
-    vicinity = _KINDS[name]()
-    vicinity.set_params(**{k: v for k, v in options.items() if k in vicinity.get_params()})
-    return [vicinity.with_width(w) for w in vicinity._usual_widths(n_columns, input_noise, quick)]
+    vicinity = _CLASSES[name]()
+    accepted = vicinity.get_params()
+    vicinity.set_params(**{key: value for key, value in options.items() if key in accepted})
+    widths = vicinity._usual_widths(n_columns, input_noise, quick)
+    return [vicinity.with_width(width) for width in widths]

@@ -6,7 +6,14 @@ from typing import Any
 import numpy as np
 
 from vrmlib._checks import FloatArray, IntArray
-from vrmlib._input.tables import as_table, cast_like, check_numeric, read_block, write_block
+from vrmlib._input.tables import (
+    Matrix,
+    as_table,
+    cast_like,
+    check_numeric,
+    read_block,
+    write_block,
+)
 from vrmlib.vicinities._base import Vicinity
 from vrmlib.vicinities._draws import Draws, Request
 
@@ -23,13 +30,22 @@ class ResamplingVicinity(Vicinity):
     def perturb(self, X: Any, rng: np.random.Generator) -> Any:
         """Return one draw for each row."""
         X = as_table(X)
-        return self._moved(read_block(X, self._every_column(X)), np.arange(len(X)), rng)
+        block = read_block(X, self._check_layout(X))
+        return self._displace(block, np.arange(len(X)), rng)
 
-    def _fit(self, X: Any, y: Any, weight: FloatArray, task: str, x_std: FloatArray | None) -> None:
-        self.get_width()
-        self.columns_ = self._every_column(X)
+    def _fit(
+        self,
+        X: Matrix,
+        y: np.ndarray | None,
+        weight: FloatArray,
+        task: str,
+        x_std: FloatArray | None,
+    ) -> None:
+        self.get_width()  # Checks the width.
+        self.columns_ = self._check_layout(X)
 
-    def _every_column(self, X: Any) -> IntArray:
+    def _check_layout(self, X: Matrix) -> IntArray:
+        """Raise unless each row is a flat grid of numbers. Return the positions of all columns."""
         self._check_sparse(X)
         if X.ndim != 2:
             raise ValueError(
@@ -37,7 +53,8 @@ class ResamplingVicinity(Vicinity):
                 f"{X.shape}. Pass X.reshape(len(X), -1)."
             )
         self.row_shape(X.shape[1])
-        check_numeric(X, columns := np.arange(X.shape[1]))
+        columns = np.arange(X.shape[1])
+        check_numeric(X, columns)
         return columns
 
     def _draw(self, request: Request) -> Draws:
@@ -47,18 +64,21 @@ class ResamplingVicinity(Vicinity):
         self._check_sparse(request.X)
         # Reading straight from the rows saves a copy for each draw.
         block = read_block(request.X, self.columns_)
-        moved = self._moved(block, request.origin, request.source.rng)
+        moved = self._displace(block, request.origin, request.source.rng)
         points = write_block(request.X, request.origin, self.columns_, moved)
         return request.with_own_targets(cast_like(points, request.X))
 
-    def _moved(self, block: FloatArray, origin: IntArray, rng: np.random.Generator) -> FloatArray:
-        """Return one draw for each of the rows ``origin``. Gaps move, but do not grow."""
+    def _displace(
+        self, block: FloatArray, origin: IntArray, rng: np.random.Generator
+    ) -> FloatArray:
+        """Return one draw for each of the rows ``origin``. A NaN moves, but does not spread."""
         maps = self._random_maps(len(origin), block.shape[1], rng)
-        if not (is_gap := np.isnan(block)).any():
+        is_missing = np.isnan(block)
+        if not is_missing.any():
             return self._resample(block, origin, maps)
         # A value is interpolated among the neighbours that are present, if they outweigh the rest.
-        total = self._resample(np.where(is_gap, 0.0, block), origin, maps)
-        present = self._resample(1.0 - is_gap, origin, maps)
+        total = self._resample(np.where(is_missing, 0.0, block), origin, maps)
+        present = self._resample(1.0 - is_missing, origin, maps)
         return total / np.where(present >= 0.5, present, np.nan)
 
     def _random_maps(self, n: int, n_columns: int, rng: np.random.Generator) -> FloatArray:

@@ -4,8 +4,6 @@ The offset of row i is ``width * row_factor[i] * (unit_noise @ factors[group[i]]
 vector, standing for a diagonal matrix, or a matrix.
 """
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from sklearn.neighbors import NearestNeighbors
@@ -25,7 +23,7 @@ class Scale:
     def row_factor(self, block: FloatArray) -> FloatArray | None:
         return None
 
-    def group(self, y: Any) -> IntArray | None:
+    def group(self, y: np.ndarray | None) -> IntArray | None:
         return None
 
 
@@ -33,14 +31,14 @@ class StdScale(Scale):
     """Widths in standard deviations of each feature."""
 
     def __init__(self, block: FloatArray, weight: FloatArray) -> None:
-        present = np.maximum(weight @ ~np.isnan(block), np.finfo(float).tiny)
-        self.factors = np.sqrt(weight @ _centre(block, weight) ** 2 / present)[None]
+        variance = weight @ _centre(block, weight) ** 2 / _observed_weight(block, weight)
+        self.factors = np.sqrt(variance)[None]
 
 
 class CovarianceScale(Scale):
     """Noise shaped like the covariance of the row's class, or of all rows if ``labels`` is None."""
 
-    def __init__(self, block: FloatArray, weight: FloatArray, labels: Any) -> None:
+    def __init__(self, block: FloatArray, weight: FloatArray, labels: np.ndarray | None) -> None:
         if block.shape[1] > MAX_COVARIANCE_FEATURES:
             raise ValueError(
                 f"relative_to='covariance' takes at most {MAX_COVARIANCE_FEATURES:,} features, got "
@@ -56,7 +54,7 @@ class CovarianceScale(Scale):
             covariances.append(np.average(covariances, axis=0, weights=totals))
         self.factors = np.array([_square_root(covariance) for covariance in covariances])
 
-    def group(self, y: Any) -> IntArray | None:
+    def group(self, y: np.ndarray | None) -> IntArray | None:
         if self.classes is None:
             return None
         if y is None:
@@ -80,30 +78,34 @@ class NeighborScale(Scale):
     def __init__(self, block: FloatArray, weight: FloatArray, n_neighbors: int) -> None:
         super().__init__(block.shape[1])
         self.mean = _mean(block, weight)
-        self.rows = np.unique(self._place(block), axis=0)
+        self.rows = np.unique(self._centred(block), axis=0)
         self.n_neighbors = n_neighbors
         self.index = NearestNeighbors(n_neighbors=min(n_neighbors + 1, len(self.rows)))
         self.index.fit(self.rows)
 
     def row_factor(self, block: FloatArray) -> FloatArray:
-        points = self._place(block)
+        points = self._centred(block)
         nearest = self.index.kneighbors(points, return_distance=False)
         # Computed again, because the search's own distance from a row to itself is not exactly 0.
         distances = np.column_stack(
             [np.linalg.norm(points - self.rows[column], axis=1) for column in nearest.T]
         )
-        counted = (distances > 0) & (np.cumsum(distances > 0, axis=1) <= self.n_neighbors)
-        return np.sum(distances, axis=1, where=counted) / np.maximum(counted.sum(axis=1), 1)
+        is_neighbor = (distances > 0) & (np.cumsum(distances > 0, axis=1) <= self.n_neighbors)
+        return np.sum(distances, axis=1, where=is_neighbor) / np.maximum(is_neighbor.sum(axis=1), 1)
 
-    def _place(self, block: FloatArray) -> FloatArray:
+    def _centred(self, block: FloatArray) -> FloatArray:
         return np.nan_to_num(block - self.mean)
 
 
+def _observed_weight(block: FloatArray, weight: FloatArray) -> FloatArray:
+    """Return the total weight of each column's values that are not missing, kept above zero."""
+    return np.maximum(weight @ ~np.isnan(block), np.finfo(float).tiny)
+
+
 def _mean(block: FloatArray, weight: FloatArray) -> FloatArray:
-    present = np.maximum(weight @ ~np.isnan(block), np.finfo(float).tiny)
     # Measured from a value of the column, so that a constant column is centred to exactly 0.
     anchor = np.nan_to_num(np.fmax.reduce(block, axis=0))
-    return anchor + weight @ np.nan_to_num(block - anchor) / present
+    return anchor + weight @ np.nan_to_num(block - anchor) / _observed_weight(block, weight)
 
 
 def _centre(block: FloatArray, weight: FloatArray) -> FloatArray:

@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy.interpolate import CubicSpline
+from sklearn.utils import gen_batches
 
 from vrmlib._checks import FloatArray, IntArray, check_count
 from vrmlib.vicinities._resampling import ResamplingVicinity
@@ -33,23 +34,22 @@ class SeriesVicinity(ResamplingVicinity):
 
     def _resample(self, block: FloatArray, origin: IntArray, maps: FloatArray) -> FloatArray:
         n_channels, length = self.row_shape(block.shape[1])
-        terms = self._terms(length)
-        values, out = block.ravel(), np.empty((len(origin), n_channels, length))
-        step = max(1, _CELLS_AT_ONCE // block.shape[1])
-        for start in range(0, len(origin), step):
-            rows = slice(start, start + step)
-            times = np.arange(length) + self.fraction * length * maps[rows] @ terms
+        basis = self._basis(length)
+        values = block.ravel()
+        out = np.empty((len(origin), n_channels, length))
+        for rows in gen_batches(len(origin), max(1, _CELLS_AT_ONCE // block.shape[1])):
+            times = np.arange(length) + self.fraction * length * maps[rows] @ basis
             # Time may stand still, but never runs backwards.
             times = np.maximum.accumulate(times, axis=1).clip(0, length - 1)[:, None]
             before = np.minimum(times.astype(np.intp), length - 2)
             starts = (origin[rows, None] * n_channels + np.arange(n_channels)) * length
-            at = starts[..., None] + before
-            earlier = values[at]
-            out[rows] = earlier + (times - before) * (values[at + 1] - earlier)
+            index = starts[..., None] + before
+            earlier = values[index]
+            out[rows] = earlier + (times - before) * (values[index + 1] - earlier)
         return out.reshape(len(origin), -1)
 
-    def _terms(self, length: int) -> FloatArray:
-        """Return the functions of time that a map weighs to give its offsets, for a width of 1."""
+    def _basis(self, length: int) -> FloatArray:
+        """Return the functions of time, one a row, that a map combines into its offsets."""
         raise NotImplementedError
 
 
@@ -84,7 +84,7 @@ class TimeShift(SeriesVicinity):
     def _random_maps(self, n: int, n_columns: int, rng: np.random.Generator) -> FloatArray:
         return rng.uniform(-1, 1, (n, 1))
 
-    def _terms(self, length: int) -> FloatArray:
+    def _basis(self, length: int) -> FloatArray:
         return np.ones((1, length))
 
 
@@ -118,6 +118,6 @@ class TimeWarp(SeriesVicinity):
     def _random_maps(self, n: int, n_columns: int, rng: np.random.Generator) -> FloatArray:
         return rng.standard_normal((n, _N_KNOTS))
 
-    def _terms(self, length: int) -> FloatArray:
+    def _basis(self, length: int) -> FloatArray:
         splines = CubicSpline(np.linspace(0, length - 1, _N_KNOTS), np.eye(_N_KNOTS), axis=1)
         return splines(np.arange(length))

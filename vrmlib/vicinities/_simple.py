@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from vrmlib._checks import FloatArray
+from vrmlib._input.tables import Matrix
 from vrmlib.vicinities._base import Vicinity
 from vrmlib.vicinities._draws import Draws, Request
 
@@ -58,7 +59,7 @@ class FunctionVicinity(Vicinity):
     """
 
     keeps_sparse = True
-    # Pickles from before there was a width lack it.
+    # The default for old pickles, which lack the attribute.
     width: float | None = None
 
     def __init__(self, func: Callable[..., Any], width: float | None = None) -> None:
@@ -69,12 +70,19 @@ class FunctionVicinity(Vicinity):
         """Call ``func``."""
         return self.func(X, rng) if self.width is None else self.func(X, rng, self.width)
 
-    def _fit(self, X: Any, y: Any, weight: FloatArray, task: str, x_std: FloatArray | None) -> None:
-        self.get_width()
+    def _fit(
+        self,
+        X: Matrix,
+        y: np.ndarray | None,
+        weight: FloatArray,
+        task: str,
+        x_std: FloatArray | None,
+    ) -> None:
+        self.get_width()  # Checks the width.
         if not callable(self.func):
             raise TypeError(f"func must be a function func(X, rng) -> X, got {self.func!r}.")
         if self._fixed is not None:
-            # The rows may be binary images or words' presence, so those columns are the function's.
+            # The rows may be binary images or word indicators, so binary columns may move.
             fixed = self._fixed.positions(moves_flags=True)
             self._restored = np.setdiff1d(fixed, list(self._fixed.non_numeric)).astype(np.intp)
 
