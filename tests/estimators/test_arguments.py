@@ -33,7 +33,7 @@ def test_a_booster_stops_on_clean_held_out_rows(vicinity, routing):
     assert wrapped.estimator_.best_score == pytest.approx(error, rel=1e-5)
 
 
-def test_held_out_rows_make_early_stopping_honest():
+def test_early_stopping_uses_held_out_rows():
     model = HistGradientBoostingRegressor(max_iter=3, min_samples_leaf=1, early_stopping=True)
     wrapped = VicinalRegressor(model).fit(X, y, X_val=X_val, y_val=y_val)
     loss = np.mean((wrapped.predict(X_val) - y_val) ** 2) / 2

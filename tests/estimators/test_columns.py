@@ -128,7 +128,7 @@ def test_categories_are_found_wherever_they_are_declared(model):
         then_linear(FunctionTransformer(lambda rows: rows + 1e9), StandardScaler()),
     ],
 )
-def test_measurements_are_no_categories(model):
+def test_continuous_columns_are_not_fixed(model):
     assert category_columns(model, X, y).size == 0
 
 
@@ -157,7 +157,7 @@ def test_codes_reach_the_encoder_as_they_are(vicinity, rows):
     assert wrapped.score(rows, y) == 1
 
 
-def test_a_function_may_hide_codes_on_purpose():
+def test_function_vicinity_may_replace_category_codes():
     def hide(rows, rng):
         return rows.assign(shop=rows["shop"].mask(rng.random(len(rows)) < 0.2, -1))
 
@@ -217,7 +217,7 @@ def test_the_vicinal_risk_leaves_categories_alone(vicinity, is_fitted):
     assert vicinal_risk(clone(ENCODED).fit(X, y), X, y, vicinity, n_draws=4).value == 0
 
 
-def test_the_vicinal_risk_off_the_categories_is_the_plain_risk():
+def test_vanishing_width_gives_the_empirical_risk_with_categories():
     model = VicinalClassifier(ENCODED, Gaussian(1e-9), random_state=0).fit(X, y)
     for vicinity in (model.vicinity_, Gaussian(1e-9, columns=["x", "age"])):
         assert vicinal_risk(model, X, y, vicinity).value == 1 - model.score(X, y) == 0
@@ -231,8 +231,8 @@ def test_the_vicinal_risk_takes_rows_too_few_to_refit_a_step():
 
 TYPED = pd.DataFrame({"age": rng.normal(50, 10, 200), "smokes": rng.random(200) < 0.5})
 CODED = TYPED.astype(float)
-AMOUNT = 0.1 * CODED["age"] + 3 * CODED["smokes"]
-LABEL = (AMOUNT + rng.normal(0, 0.3, 200) > 6.5).to_numpy()
+TARGET = 0.1 * CODED["age"] + 3 * CODED["smokes"]
+LABEL = (TARGET + rng.normal(0, 0.3, 200) > 6.5).to_numpy()
 NOISE, SEEDED = Gaussian(2.0, relative_to=None), {"random_state": 0}
 
 
@@ -246,7 +246,7 @@ def pilot_bound(rows):
     [
         lambda rows: VicinalClassifier(LINEAR, NOISE, **SEEDED).fit(rows, LABEL).coef_,
         lambda rows: VicinalClassifier(LINEAR, Mixup(), **SEEDED).fit(rows, LABEL).coef_,
-        lambda rows: VicinalRidge(NOISE).fit(rows, AMOUNT).coef_,
+        lambda rows: VicinalRidge(NOISE).fit(rows, TARGET).coef_,
         lambda rows: VicinalLogisticRegression(NOISE).fit(rows, LABEL).coef_,
         lambda rows: VicinalLinearClassifier(NOISE).fit(rows, LABEL).coef_,
         lambda rows: vicinal_risk(clone(LINEAR).fit(rows, LABEL), rows, LABEL, NOISE).value,
@@ -271,12 +271,12 @@ def test_a_binary_feature_stays_as_a_bool_does(call):
         (TimeShift(), [0, 1]),
     ],
 )
-def test_a_binary_feature_moves_only_if_it_is_meant_to(vicinity, moved):
+def test_binary_feature_moves_only_on_request(vicinity, moved):
     rows = CODED * 3 + 2
-    assert VicinalRidge(vicinity).fit(rows, AMOUNT).vicinity_.columns_.tolist() == moved
+    assert VicinalRidge(vicinity).fit(rows, TARGET).vicinity_.columns_.tolist() == moved
 
 
-def test_a_pixel_at_the_border_is_no_binary_feature():
+def test_border_pixel_is_not_a_binary_feature():
     images = rng.integers(256, size=(400, 49)).astype(float)
     images[:, 0] = np.where(np.arange(400) < 2, 200, 0)
     assert len(Gaussian().fit(images).columns_) == 49
@@ -289,7 +289,7 @@ def test_a_pixel_at_the_border_is_no_binary_feature():
 def test_mixup_keeps_the_effect_of_a_column_that_stays(rows, columns):
     mixup = Mixup(4.0, columns)
     for model in (VicinalRidge(mixup, alpha=0), VicinalRegressor(LinearRegression(), mixup)):
-        np.testing.assert_allclose(model.fit(rows, AMOUNT).coef_, [0.1, 3])
+        np.testing.assert_allclose(model.fit(rows, TARGET).coef_, [0.1, 3])
 
 
 def test_a_robust_certificate_names_the_columns_that_it_holds_fixed():
@@ -353,14 +353,14 @@ def test_dropout_moves_counts_but_no_code_for_missing():
     assert moved(then_linear(SimpleImputer(missing_values=-999)), GAPPY) == [0, 1]
 
 
-def test_a_series_with_a_code_for_missing_is_refused():
+def test_a_series_with_a_code_for_missing_raises():
     model = then_linear(SimpleImputer(missing_values=-999))
     with pytest.raises(ValueError, match="Mark the gaps with NaN"):
         VicinalClassifier(model, TimeShift()).fit(GAPPY, y)
 
 
 @pytest.mark.parametrize("model", [BernoulliNB(), then_linear(Binarizer())])
-def test_a_threshold_at_zero_does_not_see_a_vanishing_shift(model):
+def test_tiny_shift_does_not_change_binarized_values(model):
     pulses = rng.poisson(0.3, (120, 16)).astype(float)
     wrapped, plain = VicinalClassifier(model, TimeShift(1e-6)), clone(model).fit(pulses, y)
     found = wrapped.fit(pulses, y).predict_proba(pulses)
@@ -376,7 +376,7 @@ def test_a_model_of_counts_gets_no_negative_draws():
 
 
 @pytest.mark.parametrize("vicinity", [Gaussian(1e-6), Mixup(1e-9), TimeShift(1e-6)])
-def test_steps_that_go_by_the_type_get_draws_of_that_type(vicinity):
+def test_dtype_dependent_steps_get_integer_draws(vicinity):
     def to_unit_range(pixels):
         return pixels / 255 if pixels.dtype == np.uint8 else pixels
 

@@ -76,6 +76,6 @@ def test_equal_measurement_errors_are_a_gaussian_vicinity(estimator):
 
 
 @pytest.mark.parametrize("estimator", [ESTIMATORS[0], *ESTIMATORS[2:4]])
-def test_one_class_is_refused(estimator):
+def test_one_class_raises(estimator):
     with pytest.raises(ValueError, match="only one class, 'a'"):
         clone(estimator).fit(X, ["a"] * len(X))

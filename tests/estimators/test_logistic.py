@@ -57,7 +57,7 @@ def test_softmax_rule_agrees_with_the_binary_integral(std):
 
 @pytest.mark.parametrize("n_classes", [2, 3])
 @pytest.mark.parametrize("vicinity", [Dirac(), Gaussian(1e-7)])
-def test_no_width_is_logistic_regression(n_classes, vicinity):
+def test_zero_width_is_logistic_regression(n_classes, vicinity):
     X, y = data(n_classes)
     weight = np.linspace(0.2, 2, len(y))
     ours = VicinalLogisticRegression(vicinity, C=0.5, tol=1e-9).fit(X, y, weight)
@@ -76,7 +76,7 @@ def test_no_width_is_logistic_regression(n_classes, vicinity):
         (Mixup(1.0), False),
     ],
 )
-def test_it_is_the_limit_of_fitting_on_draws(n_classes, vicinity, has_errors):
+def test_matches_a_fit_on_many_draws(n_classes, vicinity, has_errors):
     X, y = data(n_classes)
     errors = np.random.default_rng(0).uniform(0, 1.5, X.shape) if has_errors else None
     ours = VicinalLogisticRegression(vicinity, tol=1e-7, n_draws=1024, random_state=1)

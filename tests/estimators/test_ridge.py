@@ -53,7 +53,7 @@ def test_each_vicinity_is_ridge_with_another_penalty(width, alpha):
         FunctionVicinity(lambda X, rng: X * rng.uniform(0, 2, X.shape)),
     ],
 )
-def test_it_is_the_limit_of_the_wrapper(vicinity, errors):
+def test_matches_the_wrapper_with_many_draws(vicinity, errors):
     exact = VicinalRidge(vicinity, alpha=5.0, n_draws=5000, random_state=1)
     sampled = VicinalRegressor(Ridge(5.0), vicinity, n_draws=10_000, random_state=0)
     exact.fit(X, y, WEIGHT, errors)

@@ -107,7 +107,7 @@ def test_steps_are_fitted_on_the_real_rows():
         LassoCV(copy_X=False),
     ],
 )
-def test_a_part_that_works_in_place_spoils_neither_the_rows_nor_the_draws(model):
+def test_in_place_steps_change_neither_rows_nor_draws(model):
     rows = 5 * X + 3
     wrapped = VicinalRegressor(model, Gaussian(1e-9)).fit(rows, X[:, 0])
     np.testing.assert_array_equal(rows, 5 * X + 3)
@@ -123,7 +123,7 @@ def test_draws_keep_the_cross_fitted_encoding_of_their_rows():
     assert abs(wrapped.estimator_[-1].coef_[0]) < 0.4
 
 
-def test_a_search_is_the_users_own_and_scores_the_vicinal_model():
+def test_search_keeps_its_class_and_scores_the_vicinal_model():
     model, grid = scaled(KNeighborsRegressor()), {"kneighborsregressor__n_neighbors": [1, 9]}
     wrapped = VicinalRegressor(model, Gaussian(0.5), random_state=0)
     search = clone(wrapped).set_params(estimator=GridSearchCV(model, grid, cv=FOLDS))
@@ -139,10 +139,10 @@ def test_a_search_is_the_users_own_and_scores_the_vicinal_model():
 
 
 @pytest.mark.parametrize("container", [np.asarray, pd.DataFrame, sparse.csr_array])
-@pytest.mark.parametrize("front", ["passthrough", StandardScaler(with_mean=False)])
-def test_mixup_carries_no_row_across_the_folds_of_a_search(front, container):
+@pytest.mark.parametrize("preprocessing", ["passthrough", StandardScaler(with_mean=False)])
+def test_mixup_carries_no_row_across_the_folds_of_a_search(preprocessing, container):
     search = GridSearchCV(KNeighborsClassifier(), {"n_neighbors": [1]}, cv=FOLDS)
-    wrapped = VicinalClassifier(make_pipeline(front, search), Mixup(), random_state=0)
+    wrapped = VicinalClassifier(make_pipeline(preprocessing, search), Mixup(), random_state=0)
     assert wrapped.fit(container(X), COINS).estimator_[-1].best_score_ < 0.6
 
 
@@ -176,7 +176,7 @@ def test_each_tree_gets_the_sample_that_it_gets_in_the_plain_forest(model, n_dra
 
 
 @pytest.mark.parametrize("kind", [ensemble.RandomForestClassifier, ensemble.BaggingClassifier])
-def test_an_out_of_bag_score_is_refused(kind):
+def test_an_out_of_bag_score_raises(kind):
     with pytest.raises(ValueError, match=r"oob_score=False.*cross_val_score"):
         VicinalClassifier(scaled(kind(oob_score=True))).fit(X, COINS)
     boosting = ensemble.GradientBoostingClassifier(n_estimators=2, subsample=0.5)
@@ -232,7 +232,7 @@ def test_sgd_on_images_holds_one_draw_in_memory():
 
 @platt
 @pytest.mark.parametrize("labels", [COINS[:90], np.arange(90) % 3, np.append(COINS[:89], 2)])
-def test_an_svm_that_memorises_coin_flips_is_not_sure_of_new_rows(labels):
+def test_svm_probabilities_are_calibrated_on_random_labels(labels):
     model = SVC(C=100, gamma=3, probability=True)
     wrapped = VicinalClassifier(model, Gaussian(0.01), random_state=0).fit(X[:90], labels)
     plain = clone(model).set_params(random_state=0).fit(X[:90], labels)

@@ -12,7 +12,7 @@ from vrmlib.estimators import _least_squares, _logistic
 
 rng = np.random.default_rng(0)
 COUNTS = rng.poisson(0.6, size=(40, 12)).astype(float)
-AMOUNT = COUNTS[:, :6].sum(axis=1) - COUNTS[:, 6:].sum(axis=1) + rng.normal(size=40)
+TARGET = COUNTS[:, :6].sum(axis=1) - COUNTS[:, 6:].sum(axis=1) + rng.normal(size=40)
 WEIGHT = rng.uniform(0, 2, 40)
 
 
@@ -35,7 +35,7 @@ def peak_megabytes(work):
 @pytest.mark.parametrize("container", [np.array, sparse.csr_matrix, sparse.coo_array])
 @pytest.mark.parametrize("n_rows", [5, 40])
 def test_ridge_minimises_the_dropout_risk_exactly(container, n_rows):
-    X, y, weight = COUNTS[:n_rows, :8], AMOUNT[:n_rows], WEIGHT[:n_rows]
+    X, y, weight = COUNTS[:n_rows, :8], TARGET[:n_rows], WEIGHT[:n_rows]
     expected = Ridge(0.5).fit(*every_draw(X, y, weight, 0.7))
     found = VicinalRidge(Dropout(0.7), alpha=0.5).fit(container(X), y, weight)
     np.testing.assert_allclose(found.coef_, expected.coef_, atol=1e-7)
@@ -43,7 +43,7 @@ def test_ridge_minimises_the_dropout_risk_exactly(container, n_rows):
 
 
 def test_logistic_dropout_is_close_to_the_exact_minimum():
-    X, y = 1.0 * (COUNTS > 0), AMOUNT > 0
+    X, y = 1.0 * (COUNTS > 0), TARGET > 0
     expected = LogisticRegression(tol=1e-8).fit(*every_draw(X, y, np.ones(40), 0.5))
     found = VicinalLogisticRegression(Dropout(0.5)).fit(sparse.csr_array(X), y)
     plain = LogisticRegression().fit(X, y)
@@ -57,9 +57,9 @@ def test_logistic_dropout_is_close_to_the_exact_minimum():
 @pytest.mark.parametrize(
     ("model", "y"),
     [
-        (VicinalRidge(), np.column_stack([AMOUNT, AMOUNT**2])),
-        (VicinalRidge(alpha=0), AMOUNT),
-        (VicinalLogisticRegression(tol=1e-8, n_draws=8, random_state=0), AMOUNT > 0),
+        (VicinalRidge(), np.column_stack([TARGET, TARGET**2])),
+        (VicinalRidge(alpha=0), TARGET),
+        (VicinalLogisticRegression(tol=1e-8, n_draws=8, random_state=0), TARGET > 0),
         (VicinalLogisticRegression(tol=1e-8, n_draws=8, random_state=0), np.arange(40) % 3),
     ],
 )
@@ -82,9 +82,9 @@ def test_sparse_rows_are_never_made_dense(kind):
 def test_wide_rows_give_the_fit_of_the_normal_equations(vicinity, monkeypatch):
     X = np.random.default_rng(1).normal(size=(10, 50)) * np.geomspace(0.1, 100, 50)
     model = VicinalRidge(vicinity)
-    by_rows = clone(model).fit(X, AMOUNT[:10], WEIGHT[:10])
+    by_rows = clone(model).fit(X, TARGET[:10], WEIGHT[:10])
     monkeypatch.setattr(_least_squares, "_MAX_LEVERAGE", 0)
-    np.testing.assert_allclose(by_rows.coef_, model.fit(X, AMOUNT[:10], WEIGHT[:10]).coef_, 1e-6)
+    np.testing.assert_allclose(by_rows.coef_, model.fit(X, TARGET[:10], WEIGHT[:10]).coef_, 1e-6)
 
 
 def test_wide_rows_need_no_matrix_of_features():
@@ -99,7 +99,7 @@ def test_batches_of_rows_give_the_same_fit(monkeypatch):
     np.testing.assert_allclose(model.fit(COUNTS, y, x_std=COUNTS / 4).coef_, whole.coef_, atol=1e-8)
 
 
-def test_too_many_classes_for_own_noise_are_refused_at_once():
+def test_too_many_classes_for_per_row_noise_raises():
     X, y = np.zeros((3000, 2)), np.arange(3000) % 200
     with pytest.raises(ValueError, match=r"200 x 200.*3,000 rows.*VicinalClassifier"):
         VicinalLogisticRegression().fit(X, y, x_std=X + 1)

@@ -6,7 +6,7 @@ from vrmlib._input.learners import undo_small_moves
 
 
 @given(seed=st.integers(0, 999))
-def test_a_draw_is_put_back_if_it_stays_within_half_the_gap_to_the_nearest_value(seed):
+def test_undo_small_moves_matches_brute_force(seed):
     rng = np.random.default_rng(seed)
     X = np.vstack([rng.choice([0, 1, 1.5, 4, np.nan], (8, 3)), [[0] * 3, [4] * 3]])
     origin = np.arange(10).repeat(3)

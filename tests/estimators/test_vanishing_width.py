@@ -50,9 +50,9 @@ with warnings.catch_warnings(action="ignore"):
 rng = np.random.default_rng(0)
 ROWS = rng.normal(6, 1, size=(290, 4))
 X, X_NEW = ROWS[:90], ROWS[90:]
-AMOUNT = 8 + (X - 6) @ [1, 0.7, 0.3, 0] + rng.normal(size=len(X))
-LABELS = (np.quantile(AMOUNT, 0.7) < AMOUNT).astype(int)
-THREE_LABELS = np.digitize(AMOUNT, np.quantile(AMOUNT, [0.2, 0.6]))
+TARGET = 8 + (X - 6) @ [1, 0.7, 0.3, 0] + rng.normal(size=len(X))
+LABELS = (np.quantile(TARGET, 0.7) < TARGET).astype(int)
+THREE_LABELS = np.digitize(TARGET, np.quantile(TARGET, [0.2, 0.6]))
 WEIGHT = rng.uniform(0.2, 3, len(X))
 
 # Each is a vicinity, and the arguments of fit.
@@ -241,7 +241,7 @@ def name(model):
 @pytest.mark.parametrize("limit", LIMITS)
 @pytest.mark.parametrize("model", [*LEARNERS, *COMPOSITES], ids=name)
 def test_every_predictor(model, limit):
-    y = LABELS if is_classifier(model) else AMOUNT
+    y = LABELS if is_classifier(model) else TARGET
     check(model, np.column_stack([y, X[:, 0] ** 2]) if "MultiTask" in name(model) else y, limit)
 
 
@@ -263,8 +263,8 @@ def test_every_classifier_with_three_classes(model):
 )
 def test_noise_does_not_let_a_tree_tell_equal_rows_apart(model):
     rows = np.column_stack([X[:, :2].round(), np.ones(len(X))])
-    wrapped = VicinalRegressor(model, Gaussian(1e-3, None)).fit(rows, AMOUNT)
-    np.testing.assert_allclose(wrapped.predict(rows), clone(model).fit(rows, AMOUNT).predict(rows))
+    wrapped = VicinalRegressor(model, Gaussian(1e-3, None)).fit(rows, TARGET)
+    np.testing.assert_allclose(wrapped.predict(rows), clone(model).fit(rows, TARGET).predict(rows))
 
 
 @pytest.mark.parametrize("step", STEPS, ids=name)

@@ -110,12 +110,12 @@ def test_copies_leave_histogram_boosting_as_it_was(penalty):
 @pytest.mark.parametrize("routing", [False, True])
 @pytest.mark.parametrize("last", [Ridge(30), make_pipeline(StandardScaler(), Ridge(30))])
 @pytest.mark.parametrize(
-    ("front", "other"), [(COLUMNS, Ridge(5)), (StandardScaler(), RidgeCV([5], cv=2))]
+    ("preprocessing", "other"), [(COLUMNS, Ridge(5)), (StandardScaler(), RidgeCV([5], cv=2))]
 )
-def test_a_weighted_stack_equals_one_on_repeated_rows(front, other, last, routing):
+def test_a_weighted_stack_equals_one_on_repeated_rows(preprocessing, other, last, routing):
     def stack(repeats):
         fold = np.repeat(np.arange(len(y)) % 2, repeats)
-        members = [("a", make_pipeline(front, Ridge(30))), ("b", other)]
+        members = [("a", make_pipeline(preprocessing, Ridge(30))), ("b", other)]
         return StackingRegressor(members, last, cv=PredefinedSplit(fold))
 
     target = X[:, 0] + y
@@ -141,7 +141,7 @@ def test_a_selector_gets_its_weights_beside_a_column_transformer():
     np.testing.assert_allclose(found, plain[1].estimator_.coef_, atol=1e-6)
 
 
-def test_a_tuned_threshold_takes_weights_and_an_eliminating_search_says_that_it_cannot():
+def test_tuned_threshold_takes_weights_and_rfecv_raises():
     rare = np.where(y == 2, 1e-2, 1)
     tuned = wrap(TunedThresholdClassifierCV(LOGISTIC, cv=2)).fit(X, y == 2, sample_weight=rare)
     assert tuned.predict_proba(X)[:, 1].max() < 0.02
@@ -149,7 +149,7 @@ def test_a_tuned_threshold_takes_weights_and_an_eliminating_search_says_that_it_
         wrap(RFECV(LOGISTIC)).fit(X, y, sample_weight=rare)
 
 
-def test_a_member_does_not_drop_its_weights_in_silence():
+def test_member_weights_are_not_silently_dropped():
     with pytest.raises(ValueError, match="LinearDiscriminantAnalysis does not accept"):
         wrap(AdaBoostClassifier(LinearDiscriminantAnalysis())).fit(X, y)
 

@@ -165,7 +165,7 @@ def test_function_vicinity_can_transform_text():
     assert wrapped.fit(["good film", "dull film"], [1, 0]).predict(["fine"]).tolist() == [1]
 
 
-def test_wrong_kind_of_model_or_vicinity_is_named():
+def test_wrong_kind_of_model_or_vicinity_raises():
     with pytest.raises(ValueError, match="Use VicinalRegressor"):
         VicinalClassifier(Ridge()).fit(X, y)
     with pytest.raises(TypeError, match="vicinity must be an instance"):
@@ -229,7 +229,7 @@ def test_without_a_seed_the_draws_follow_numpys_global_one():
     assert slopes(7) == slopes(7) != slopes(8)
 
 
-def test_a_refusal_for_memory_advises_only_what_would_help():
+def test_memory_error_gives_applicable_advice():
     with pytest.raises(ValueError, match=r"Lower n_draws.*VicinalLogisticRegression need no draws"):
         VicinalClassifier(SVC(), n_draws=2**40).fit(X, y)
     for model in (VicinalClassifier(SVC(), Mixup()), VicinalLogisticRegression(Mixup())):

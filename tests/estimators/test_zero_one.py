@@ -56,7 +56,7 @@ def test_units_do_not_matter_for_relative_widths():
     assert plain.score(X, y) > 0.85
 
 
-def test_other_vicinities_are_refused():
+def test_other_vicinities_raise():
     with pytest.raises(ValueError, match="needs a Gaussian vicinity"):
         VicinalLinearClassifier(Mixup()).fit([[0], [1]], [0, 1])
 
@@ -64,7 +64,7 @@ def test_other_vicinities_are_refused():
 @pytest.mark.parametrize("relative_to", [None, "neighbors", "covariance"])
 @pytest.mark.parametrize("separation", [0.3, 3.0])
 @pytest.mark.parametrize("sigma", [0.03, 0.4])
-def test_the_shortcuts_lose_no_minimum(relative_to, separation, sigma, monkeypatch):
+def test_early_exits_find_the_same_minimum(relative_to, separation, sigma, monkeypatch):
     X, y = TwoGaussians(4, separation).sample(25, 0)
     quick = VicinalLinearClassifier(Gaussian(sigma, relative_to)).fit(X, y)
     monkeypatch.setattr(_zero_one, "_SAME_MINIMUM", 0.0)

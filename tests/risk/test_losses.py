@@ -61,13 +61,13 @@ def test_unsuitable_loss_names_its_cause(model, labels, loss, message):
         empirical_risk(model.fit(X, [0, 1]), X, labels, loss)
 
 
-def test_scores_of_pairs_are_not_taken_for_scores_of_classes():
+def test_one_vs_one_scores_raise():
     X, y = classes(3)
     with pytest.raises(ValueError, match="decision_function_shape='ovr'"):
         empirical_risk(SVC(decision_function_shape="ovo").fit(X, y), X, y, "hinge")
 
 
-def test_one_target_is_not_spread_over_several_outputs():
+def test_one_target_for_several_outputs_raises():
     X, y = make_regression(20, 3, n_targets=2, random_state=0)
     with pytest.raises(ValueError, match=r"predicts 2 output.*y has 1"):
         empirical_risk(Ridge().fit(X, y), X, y[:, 0], "squared")

@@ -1,12 +1,20 @@
 import numpy as np
 import pytest
 from sklearn.datasets import make_classification
-from sklearn.linear_model import LogisticRegression, PoissonRegressor, Ridge, SGDClassifier
+from sklearn.linear_model import (
+    LinearRegression,
+    LogisticRegression,
+    PoissonRegressor,
+    Ridge,
+    SGDClassifier,
+)
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from vrmlib import Dirac, Gaussian, Mixup, UniformBall, empirical_risk, vicinal_risk
+from vrmlib.problems import TwoGaussians
+from vrmlib.risk import vicinal_risks
 
 X, y = make_classification(20, 4, n_redundant=0, flip_y=0.2, random_state=0)
 CLASSIFIER, REGRESSOR = LogisticRegression().fit(X, y), Ridge().fit(X, y)
@@ -34,7 +42,7 @@ def test_known_values(vicinity, loss, expected):
 
 
 @pytest.mark.parametrize(("dimensions", "cap"), [(1, 1 / 4), (2, 0.195501109478), (3, 5 / 32)])
-def test_ball_caps(dimensions, cap):
+def test_uniform_ball_matches_the_volume_of_a_cap(dimensions, cap):
     axis = np.eye(dimensions)[0]
     rows = [axis / 2, -axis / 2, 2 * axis]
     risk = vicinal_risk(linear(axis, 0), rows, [1, 1, 1], UniformBall(1.0, None))
@@ -97,7 +105,7 @@ def test_fitted_vicinity_is_used_as_it_is_and_an_unfitted_one_is_not_touched():
     assert not hasattr(unfitted, "columns_")
 
 
-def test_vicinity_fitted_for_the_other_task_is_refused():
+def test_vicinity_fitted_for_the_other_task_raises():
     with pytest.raises(ValueError, match="task='regression'"):
         vicinal_risk(REGRESSOR, X, y, Mixup().fit(X, y), "squared")
 
@@ -119,7 +127,7 @@ def test_memory_is_bounded(n_rows, n_draws):
     assert max(sizes) <= 5 * 2**14
 
 
-def test_replicates_that_agree_by_chance_do_not_claim_an_exact_count():
+def test_zero_one_stderr_is_positive_when_replicates_agree():
     # One row is near the boundary, and its two replicates can each take only two values.
     rows = np.array([[0.13]] + [[5.0]] * 19)
     arguments = (linear([1], 0), rows, np.ones(20), Gaussian(0.1, None))
@@ -134,7 +142,7 @@ def test_true_and_false_are_the_classes_one_and_zero(vicinity):
     assert risks[0] == risks[1]
 
 
-def test_an_offset_does_not_hide_a_curved_model():
+def test_nonlinear_model_is_detected_despite_a_large_offset():
     model = PoissonRegressor().fit(X, y)
     model.intercept_ -= 1e9 * model.coef_.sum()
     assert not vicinal_risk(model, X + 1e9, y, Gaussian(), "squared").exact
@@ -144,13 +152,26 @@ def test_an_offset_does_not_hide_a_curved_model():
     ("model", "rows"),
     [(SVC(kernel="linear", C=100), X + 30), (SGDClassifier(random_state=0), np.float32(X + 30))],
 )
-def test_rounding_does_not_hide_a_linear_model(model, rows):
+def test_linear_model_is_detected_despite_rounding(model, rows):
     assert vicinal_risk(model.fit(rows, y), rows, y, Gaussian()).exact
 
 
-def test_two_equal_labels_a_row_have_the_mixup_risk_of_one():
+def test_duplicated_label_column_has_the_same_mixup_risk():
     risks = [
         vicinal_risk(KNeighborsClassifier().fit(X, labels), X, labels, Mixup(), random_state=0)
         for labels in (y, np.c_[y, y])
     ]
     np.testing.assert_array_equal(risks[0].phi, risks[1].phi)
+
+
+def test_vicinal_risks_equals_separate_calls():
+    X, y = TwoGaussians(2).sample(40, random_state=0)
+    kinds = DecisionTreeClassifier(max_depth=1), LinearRegression(), LogisticRegression()
+    models = [model.fit(X, y) for model in (*kinds, DecisionTreeClassifier())]
+    given = X, y, Mixup(), "squared"
+    together = vicinal_risks(models, *given, n_draws=8, random_state=0)
+    assert [risk.exact for risk in together] == [False, True, True, False]
+    for model, risk in zip(models, together, strict=True):
+        alone = vicinal_risk(model, *given, n_draws=8, random_state=0)
+        np.testing.assert_array_equal(risk.phi, alone.phi)
+        assert risk.stderr == alone.stderr

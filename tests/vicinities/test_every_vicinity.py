@@ -110,8 +110,8 @@ every_width = pytest.mark.parametrize(
 
 rng = np.random.default_rng(0)
 X = rng.normal(size=(40, 16))
-amount = X[:, 0] - X[:, 3] + 0.3 * rng.normal(size=40)
-y = (amount > 0).astype(int)
+target = X[:, 0] - X[:, 3] + 0.3 * rng.normal(size=40)
+y = (target > 0).astype(int)
 
 
 def test_every_public_vicinity_is_checked():
@@ -132,9 +132,9 @@ def test_a_rows_draws_share_its_weight(vicinity, seed, n_draws):
 @pytest.mark.parametrize("n_draws", [1, 3])
 def test_seeds_repeat_and_the_input_is_untouched(vicinity, n_draws):
     rows = X.copy()
-    fitted = clone(vicinity).fit(rows, amount)
-    first, other = (fitted.sample(rows, amount, n_draws, seed).X for seed in (5, 6))
-    again = pickle.loads(pickle.dumps(fitted)).sample(rows, amount, n_draws, 5).X
+    fitted = clone(vicinity).fit(rows, target)
+    first, other = (fitted.sample(rows, target, n_draws, seed).X for seed in (5, 6))
+    again = pickle.loads(pickle.dumps(fitted)).sample(rows, target, n_draws, 5).X
     np.testing.assert_array_equal(first, again)
     assert np.array_equal(first, other) == vicinity.is_dirac
     np.testing.assert_array_equal(rows, X)
@@ -149,7 +149,7 @@ def test_a_frame_gets_the_draws_of_its_array(vicinity):
 
 
 @every_vicinity
-def test_sparse_rows_stay_sparse_or_are_refused(vicinity):
+def test_sparse_rows_stay_sparse_or_raise(vicinity):
     rows = sparse.csr_array(np.maximum(X, 0))
     if not vicinity.keeps_sparse:
         with pytest.raises(ValueError, match="sparse"):
@@ -161,7 +161,7 @@ def test_sparse_rows_stay_sparse_or_are_refused(vicinity):
 @every_vicinity
 def test_only_its_columns_move(vicinity):
     confined = vicinity.on_columns([0, 3])
-    draws = clone(confined).fit(X, amount).sample(X, amount, 20, 0)
+    draws = clone(confined).fit(X, target).sample(X, target, 20, 0)
     moved = np.flatnonzero((X[draws.origin] != draws.X).any(axis=0)).tolist()
     expected = [0, 3] if "columns=" in repr(confined) else [] if vicinity.is_dirac else [*range(16)]
     assert moved == expected
@@ -172,9 +172,9 @@ def test_zero_width_is_erm(vicinity):
     point = vicinity.with_width(0)
     assert point.is_dirac
     assert not point.learns_from_data
-    ridge, logistic = Ridge().fit(X, amount), LogisticRegression().fit(X, y)
+    ridge, logistic = Ridge().fit(X, target), LogisticRegression().fit(X, y)
     for model in (VicinalRidge(point), VicinalRegressor(Ridge(), point)):
-        np.testing.assert_allclose(model.fit(X, amount).coef_, ridge.coef_)
+        np.testing.assert_allclose(model.fit(X, target).coef_, ridge.coef_)
     for model in (VicinalLogisticRegression(point), VicinalClassifier(LogisticRegression(), point)):
         np.testing.assert_allclose(model.fit(X, y).coef_, logistic.coef_, atol=1e-3)
     risk = vicinal_risk(logistic, X, y, point, "log", n_draws=2, method="sample")
@@ -193,7 +193,7 @@ def test_the_width_can_be_tuned(vicinity):
     assert vicinity.get_width() in widths
     grid = {f"vicinity__{vicinity.width_parameter}": widths}
     model = VicinalRidge(vicinity, n_draws=4, random_state=0)
-    search = GridSearchCV(model, grid, cv=2, error_score="raise").fit(X, amount)
+    search = GridSearchCV(model, grid, cv=2, error_score="raise").fit(X, target)
     assert len(set(search.cv_results_["mean_test_score"])) == len(widths)
 
 
@@ -209,19 +209,19 @@ def test_phi_agrees_with_sampling(vicinity, loss):
 
 @every_vicinity
 def test_ridge_agrees_with_a_fit_on_draws(vicinity):
-    draws = clone(vicinity).fit(X, amount).sample(X, amount, 2048, 0)
+    draws = clone(vicinity).fit(X, target).sample(X, target, 2048, 0)
     expected = Ridge().fit(draws.X, draws.y, draws.weight).coef_
-    found = VicinalRidge(vicinity, n_draws=2048, random_state=1).fit(X, amount).coef_
+    found = VicinalRidge(vicinity, n_draws=2048, random_state=1).fit(X, target).coef_
     np.testing.assert_allclose(found, expected, atol=0.02)
 
 
-def test_closed_forms_are_opted_into():
-    model = Ridge().fit(X, amount)
-    exact = [vicinal_risk(model, X, amount, v, "squared").exact for v in EXAMPLES[-4:]]
+def test_subclass_gets_closed_forms_only_with_variance():
+    model = Ridge().fit(X, target)
+    exact = [vicinal_risk(model, X, target, v, "squared").exact for v in EXAMPLES[-4:]]
     assert exact == [False, True, True, False]
 
 
-def test_a_subclass_that_fits_is_no_fixed_kernel():
+def test_subclass_with_its_own_fit_learns_from_data():
     class Learner(Gain):
         def fit(self, X, y=None, *args, **options):
             self.std_ = np.std(X)
@@ -237,6 +237,6 @@ def test_a_subclass_leaves_categories_alone():
     assert (draws["size"] != [1, 2]).all()
 
 
-def test_a_subclass_without_perturb_is_told():
+def test_subclass_without_perturb_raises():
     with pytest.raises(NotImplementedError, match="perturb"):
-        VicinalRidge(Vicinity()).fit(X, amount)
+        VicinalRidge(Vicinity()).fit(X, target)

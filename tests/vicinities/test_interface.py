@@ -47,7 +47,7 @@ def test_frames_keep_names_and_types_and_integers_are_promoted(frame, kind, colu
     assert (draws.X["count"] % 1 != 0).any()
 
 
-def test_categories_and_flags_are_left_alone_by_default(frame):
+def test_categorical_and_binary_columns_are_fixed_by_default(frame):
     assert Gaussian().fit(frame.drop(columns="town")).columns_.tolist() == [0, 1, 3]
 
 
@@ -57,7 +57,7 @@ def test_function_may_return_an_array_for_a_frame():
     pd.testing.assert_frame_equal(draws.X, -rows)
 
 
-def test_errors_follow_the_names_of_reordered_columns():
+def test_x_std_columns_are_matched_by_name():
     rows = pd.DataFrame(np.zeros((2, 2)), columns=["a", "b"], index=["p", "q"])
     errors = pd.DataFrame({"b": [0.0, 1.0], "a": [0.0, 0.0]}, index=["p", "q"])
     moved = Dirac().fit(rows).sample(rows, None, 1, 0, x_std=errors).X != 0
@@ -114,7 +114,7 @@ def test_sampling_needs_a_fit_on_as_many_features():
         Gaussian().fit(X).sample(X[:, :1])
 
 
-def test_errors_in_another_row_order_are_refused():
+def test_x_std_in_another_row_order_raises():
     rows = pd.DataFrame(np.zeros((2, 1)), index=[1, 0])
     with pytest.raises(ValueError, match=r"x_std.loc\[X.index\]"):
         Dirac().fit(rows, x_std=pd.DataFrame([[1.0], [0.0]]))
@@ -133,7 +133,7 @@ def test_lists_may_mix_numbers_and_text():
     assert draws.X.tolist() == [[pytest.approx(1), "a"], [pytest.approx(2), "b"]]
 
 
-def test_text_changed_in_place_is_not_cut_short():
+def test_text_changed_in_place_is_not_truncated():
     def lengthen(texts, rng):
         texts[0] += " indeed"
         return texts
@@ -141,13 +141,13 @@ def test_text_changed_in_place_is_not_cut_short():
     assert FunctionVicinity(lengthen).fit(["good"]).sample(["good"], None, 1).X[0] == "good indeed"
 
 
-def test_a_selector_gives_names_even_if_they_are_integers():
+def test_column_selector_with_integer_names():
     rows = pd.DataFrame({1: [0.5, 1.5], 2: [0, 1]})
     selector = make_column_selector(dtype_include=float)
     assert Gaussian(columns=selector).fit(rows).columns_.tolist() == [0]
 
 
-def test_dates_stored_as_objects_are_named():
+def test_object_column_of_dates_raises():
     with pytest.raises(ValueError, match=r"Cannot perturb columns \['day'\]"):
         Gaussian().fit(pd.DataFrame({"day": [datetime.date(2020, 1, 1)]}))
 

@@ -13,7 +13,7 @@ def test_second_moment_counts_the_row_as_its_own_partner(sobol):
     assert np.mean(draws.X**2) == pytest.approx(64 / 9, rel=0.01)
 
 
-def test_share_is_beta_distributed():
+def test_mixing_weight_is_beta_distributed():
     draws = Mixup(0.4).fit([[0.0]]).sample([[1.0]], None, 5000, 0)
     assert stats.kstest(draws.X[:, 0], stats.beta(0.4, 0.4).cdf).pvalue > 0.001
 
@@ -33,7 +33,7 @@ def test_classes_are_weighted_by_their_shares_and_never_averaged():
     np.testing.assert_allclose(100 * draws.weight, shares)
 
 
-def test_hard_label_is_a_parents_with_its_share_as_probability():
+def test_hard_label_is_drawn_with_the_mixing_weight():
     X, y = np.array([[0.0], [1.0]]), np.array(["a", "b"])
     draws = Mixup(1.0).fit(X, y).sample(X, y, 20_000, 0, soft_labels=False)
     slope, intercept = np.polyfit(draws.X[:, 0], draws.y == "b", 1)
@@ -41,7 +41,7 @@ def test_hard_label_is_a_parents_with_its_share_as_probability():
     assert len(set(draws.weight)) == 1
 
 
-def test_kept_columns_stay_with_the_larger_share():
+def test_unmixed_columns_come_from_the_parent_with_the_larger_weight():
     X = np.array([[0.0, 10.0], [1.0, 20.0]])
     draws = Mixup(1.0, columns=[0]).fit(X).sample(X, None, 20_000, 0)
     np.testing.assert_array_equal(draws.X[:, 1], X[draws.origin, 1])

@@ -116,7 +116,7 @@ def test_draws_keep_the_type_of_the_rows(vicinity, dtype, container):
 
 
 @pytest.mark.parametrize("vicinity", GRIDS)
-def test_gaps_move_but_do_not_spread(vicinity):
+def test_nan_moves_but_does_not_spread(vicinity):
     rows = np.full((200, 144), 7.0)
     rows[np.random.default_rng(0).random(rows.shape) < 0.25] = np.nan
     moved = draw(vicinity, rows)
@@ -126,7 +126,7 @@ def test_gaps_move_but_do_not_spread(vicinity):
 
 
 @pytest.mark.parametrize("shape", [(3, 16, 16), (1, 8, 6), (4, 5, 7), (6, 8, 8)])
-def test_a_shape_with_the_channels_first_is_refused(shape):
+def test_a_shape_with_the_channels_first_raises(shape):
     rows = np.zeros((2, np.prod(shape)))
     with pytest.raises(ValueError, match="channels first"):
         Affine(shape=shape).fit(rows)
