@@ -2,7 +2,6 @@
 
 import numpy as np
 from scipy.interpolate import CubicSpline
-from sklearn.utils import gen_batches
 
 from vrmlib._checks import FloatArray, IntArray, check_count
 from vrmlib.vicinities._resampling import ResamplingVicinity
@@ -37,7 +36,9 @@ class SeriesVicinity(ResamplingVicinity):
         basis = self._basis(length)
         values = block.ravel()
         out = np.empty((len(origin), n_channels, length))
-        for rows in gen_batches(len(origin), max(1, _CELLS_AT_ONCE // block.shape[1])):
+        batch_size = max(1, _CELLS_AT_ONCE // block.shape[1])
+        for start in range(0, len(origin), batch_size):
+            rows = slice(start, start + batch_size)
             times = np.arange(length) + self.fraction * length * maps[rows] @ basis
             # Time may stand still, but never runs backwards.
             times = np.maximum.accumulate(times, axis=1).clip(0, length - 1)[:, None]
