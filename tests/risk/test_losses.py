@@ -3,6 +3,7 @@ import pytest
 from sklearn import metrics
 from sklearn.datasets import make_classification, make_regression
 from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.model_selection import GridSearchCV
 from sklearn.svm import SVC, LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
@@ -61,10 +62,14 @@ def test_unsuitable_loss_names_its_cause(model, labels, loss, message):
         empirical_risk(model.fit(X, [0, 1]), X, labels, loss)
 
 
-def test_one_vs_one_scores_raise():
+@pytest.mark.parametrize(
+    "model",
+    [SVC(decision_function_shape="ovo"), GridSearchCV(SVC(), {"decision_function_shape": ["ovo"]})],
+)
+def test_one_vs_one_scores_raise(model):
     X, y = classes(3)
     with pytest.raises(ValueError, match="decision_function_shape='ovr'"):
-        empirical_risk(SVC(decision_function_shape="ovo").fit(X, y), X, y, "hinge")
+        empirical_risk(model.fit(X, y), X, y, "hinge")
 
 
 def test_one_target_for_several_outputs_raises():

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, is_regressor
 
 from vrmlib._checks import FloatArray, IntArray, Loss, check_choice
+from vrmlib._input.models import parts
 from vrmlib._input.rows import check_labelled_rows
 from vrmlib._input.tables import Matrix, MatrixLike
 from vrmlib._input.task import label_positions, predicts_classes
@@ -150,8 +151,7 @@ def _scores_and_signs(
 
 def _has_one_vs_one_scores(model: BaseEstimator) -> bool:
     """Whether an SVM scores pairs of classes. Three classes have three pairs, so shapes agree."""
-    params = model.get_params() if hasattr(model, "get_params") else {}
-    return any(key.endswith("decision_function_shape") and params[key] == "ovo" for key in params)
+    return any(part.settings.get("decision_function_shape") == "ovo" for part in parts(model))
 
 
 def _hinge(model: BaseEstimator, X: Matrix, y: np.ndarray) -> FloatArray:
