@@ -25,7 +25,7 @@ from vrmlib.complexity import ModelFamily, difference_class
 from vrmlib.datasets import load_dataset
 from vrmlib.ghosts import match
 from vrmlib.problems import TablePopulation, TwoGaussians
-from vrmlib.vicinities import Gaussian, Mixup, UniformBall, Vicinity
+from vrmlib.vicinities import Dirac, Gaussian, Mixup, UniformBall, Vicinity
 
 MAX_MATCHED = 1000
 _DRAWS_PER_SAMPLE = 16_000
@@ -80,7 +80,7 @@ def gap_against_bounds(
         name: bounds.omega(family, population, vicinity, n_draws=64, random_state=rng).differences
         for name, vicinity in vicinities.items()
     }
-    risks = _risks(family, population)
+    risks, _ = population.model_risks(family.models, Dirac())
     rows = []
     for n in sizes:
         for _ in range(n_repeats):
@@ -160,12 +160,6 @@ def all_classifiers(
         for radius in radii:
             rows.append({"radius": radius, **all_classifiers_errors(masses, counts, radius)})
     return pd.DataFrame(rows).groupby("radius", as_index=False).mean()
-
-
-def _risks(family: ModelFamily, population: Population) -> FloatArray:
-    if isinstance(population, TablePopulation):
-        return np.array([population.risk(model) for model in family.models])
-    return np.ravel([population.risk(model.coef_, model.intercept_) for model in family.models])
 
 
 def _one_sample(
