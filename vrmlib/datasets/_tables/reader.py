@@ -1,34 +1,40 @@
 """Read a user's file into features and a target."""
 
 import os
-import re
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from vrmlib._checks import check_choice, check_count
+from vrmlib._checks import IntArray, check_choice, check_count
 from vrmlib._input.task import TASKS
 from vrmlib._input.words import as_text, count, listing, quote
 from vrmlib._results import Result
-from vrmlib.datasets._tables.cells import Column, Log
 from vrmlib.datasets._tables.files import read_grid
-from vrmlib.datasets._tables.layout import Body, find_columns
+from vrmlib.datasets._tables.grid import Column, Log
+from vrmlib.datasets._tables.identifiers import are_separate_cases
+from vrmlib.datasets._tables.layout import find_columns
 from vrmlib.datasets._tables.leaks import check_leak
-from vrmlib.datasets._tables.numbers import Markers
-from vrmlib.datasets._tables.roles import Role, find_column, read_feature, read_named
-from vrmlib.datasets._tables.subjects import are_separate_cases, find_groups, group_labels
-from vrmlib.datasets._tables.values import Interpreter, usual_mark
+from vrmlib.datasets._tables.missing import MissingMarkers
+from vrmlib.datasets._tables.roles import (
+    Role,
+    find_column,
+    group_by_repeated_id,
+    read_named_columns,
+    read_other_columns,
+)
+from vrmlib.datasets._tables.target import Scorer
+from vrmlib.datasets._tables.values import ColumnParser, guess_decimal_mark
 
 ColumnKey: TypeAlias = str | int
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Table(Result):
-    """A file's features and target, with an account of how they were read.
+    """What `read_table` returns: features and a target, with an account of how they were read.
 
     Attributes
     ----------
@@ -39,8 +45,7 @@ class Table(Result):
         The target, with no missing values.
     task : {"classification", "regression"}
     groups : Series or None
-        Each row's group, from the column that ``groups`` named, or else from an id that repeats.
-        Pass it on to `compare` and to the certificates.
+        Each row's group, if it has one. Pass it on to `compare` and to the certificates.
     n_rows, n_columns : int
         The size of the table as read, with its target and before anything was dropped.
     columns : DataFrame
@@ -53,17 +58,6 @@ class Table(Result):
         Each row's time, if ``time`` named a column. Dates are days since 1970.
     independent : bool
         Whether an id tells all rows apart, so that equal rows are separate cases. Pass it on too.
-
-    Examples
-    --------
-    >>> import pathlib, tempfile
-    >>> from vrmlib.datasets import read_table
-    >>> with tempfile.TemporaryDirectory() as folder:
-    ...     path = pathlib.Path(folder, "plants.csv")
-    ...     _ = path.write_text("id,water,height\\n1,0.5,3.1\\n2,0.9,4.0\\n3,0.7,3.8\\n")
-    ...     table = read_table(path, "height")
-    >>> table.columns["role"].tolist()
-    ['dropped', 'numeric', 'target']
     """
 
     X: pd.DataFrame
@@ -101,13 +95,13 @@ def read_table(
     date_format: str | None = None,
     missing: Sequence[str] = (),
     not_missing: Sequence[str] = (),
-    scoring: Any = None,
+    scoring: Scorer | None = None,
 ) -> Table:
     """Read delimited text, an Excel workbook, or a Parquet, Stata or ARFF file, as it was saved.
 
-    Each decision is recorded in the result's notes. Where two readings would change the answer, a
-    ``ValueError`` names the option for each. Messages spell options as ``vrmlib compare`` does, so
-    ``--skip-rows`` is ``skip_rows`` here. The book's page "File formats" has the rules.
+    Where two readings would change the answer, a ``ValueError`` names the option for each. Messages
+    spell options as ``vrmlib compare`` does, so ``--skip-rows`` is ``skip_rows`` here. The book's
+    page "File formats" has the rules.
 
     Parameters
     ----------
@@ -164,123 +158,178 @@ def read_table(
     ...     table = read_table(path, "height")
     >>> table.task, table.X["Water"].tolist()
     ('regression', [0.5, nan, 0.7])
+    >>> table.columns["role"].tolist()
+    ['numeric', 'target']
     """
+    _check_arguments(target, task, decimal, header)
+    log = Log()
+    markers = MissingMarkers(added=_as_markers(missing), removed=_as_markers(not_missing))
+
+    # Find the table in the file.
+    grid = read_grid(Path(path).expanduser(), str(target), sheet, delimiter, encoding, log)
+    columns = find_columns(
+        grid,
+        str(target),
+        header=header,
+        skip_rows=set(skip_rows),
+        keep_rows=set(keep_rows),
+        markers=markers,
+        log=log,
+    )
+
+    # Settle how its cells are written.
+    decimal_mark = decimal or guess_decimal_mark(columns, grid.delimiter, markers)
+    if decimal_mark == ",":
+        log.note("The decimal mark is a comma (--decimal).")
+    parser = ColumnParser(markers, decimal_mark, decimal is not None, date_format, log)
+
+    # Give each column its values and its role.
+    options = _match_options(columns, target=target, groups=groups, time=time, drop=drop)
+    kinds = _match_options(columns, numeric=numeric, categorical=categorical)
+    named, rows = read_named_columns(options, kinds, task, scoring, parser)
+    roles = read_other_columns(columns, named, kinds, rows, all_numeric, parser)
+    ids = {column: role.ids[rows] for column, role in roles.items() if role.ids is not None}
+    if groups is None and time is None:
+        roles = group_by_repeated_id(roles, ids, log)
+    _note_dropped_columns(roles, log)
+
+    # Check what is left, and put it together.
+    selection = _Selection(roles, rows)
+    if not selection.features:
+        raise ValueError(f"No column is left to predict from (--numeric). {log.notes[-1]}")
+    if drop_duplicates:
+        selection = _drop_duplicate_rows(selection, log)
+    _check_target_varies(selection)
+    _check_leaks(selection, trusted=kinds.keys(), log=log)
+    _warn_of_lone_classes(selection, log)
+    return _build_table(selection, are_separate_cases(ids), log)
+
+
+def _check_arguments(
+    target: ColumnKey, task: str | None, decimal: str | None, header: int | None
+) -> None:
     check_choice("task", task, (None, *TASKS))
     check_choice("decimal", decimal, (None, ".", ","))
     if header is not None:
         check_count("header", header, minimum=0)
     if not isinstance(target, str | int | np.integer):
         raise ValueError(f"target must be a column's name, its position or 'last'; got {target!r}.")
-    log, markers = Log(), Markers(_folded(missing), _folded(not_missing))
-    grid = read_grid(Path(path).expanduser(), str(target), sheet, delimiter, encoding, log)
-    skipped = set(skip_rows)
-    body = Body(grid.rows, set(keep_rows) - skipped, log)
-    body.skip((row for row in grid.rows if row.number in skipped), "as asked")
-    columns = find_columns(grid, body, str(target), header, markers)
-    mark = decimal or usual_mark(columns, grid.delimiter, markers)
-    if mark == ",":
-        log.note("The decimal mark is a comma (--decimal).")
-    reader = Interpreter(markers, mark, decimal is not None, date_format, log)
-    uses = _assign(columns, target=target, groups=groups, time=time, drop=drop)
-    kinds = _assign(columns, numeric=numeric, categorical=categorical)
-    roles, rows = read_named(uses, kinds, task, scoring, reader)
-    has_header = any(column.has_name for column in columns)
-    for column in columns:
-        n_warnings = len(log.warnings)
-        is_sample = all_numeric and _may_be_sample(column, has_header)
-        role = roles.pop(column, None)
-        roles[column] = role or read_feature(column, kinds.get(column), rows, is_sample, reader)
-        if roles[column].values is None:
-            del log.warnings[n_warnings:]  # How a dropped column was read does not matter.
-    ids = {column: role.ids[rows] for column, role in roles.items() if role.ids is not None}
-    if groups is None and time is None and (column_of_ids := find_groups(ids)):
-        roles[column_of_ids] = _as_groups(column_of_ids, roles[column_of_ids], log)
-    for column, role in roles.items():
-        if role.values is None:
-            log.note(f"Dropped {column}: {role.detail}.")
-    table = _assemble(roles, rows, drop_duplicates, kinds.keys(), log)
-    return replace(table, independent=are_separate_cases(ids))
 
 
-def _may_be_sample(column: Column, has_header: bool) -> bool:
-    """Tell an empty sample of a series, which has a number, from an empty column for remarks."""
-    is_numbered = column.has_name and re.fullmatch(r"(?!Unnamed: ).*\d.*", column.name)
-    return any(cell != "" for cell in column.cells) or bool(is_numbered) or not has_header
+def _as_list(given: ColumnKey | Iterable[ColumnKey] | None) -> list[ColumnKey]:
+    """Accept none, one or several."""
+    if given is None:
+        return []
+    if isinstance(given, str) or not isinstance(given, Iterable):
+        return [given]
+    return list(given)
 
 
-def _as_groups(column: Column, role: Role, log: Log) -> Role:
-    assert role.ids is not None
-    log.note(
-        f"The id in {column} repeats, so rows that share it stay together, as one case "
-        f"(--drop {column.position} ignores it, and --categorical or --numeric makes it a feature)."
-    )
-    return Role("groups", "an id that repeats", group_labels(column, role.ids))
-
-
-def _folded(texts: Iterable[str]) -> frozenset[str]:
+def _as_markers(texts: Iterable[str]) -> frozenset[str]:
     return frozenset(as_text(str(text)).casefold() for text in _as_list(texts))
 
 
-def _as_list(keys: Any) -> list[ColumnKey]:
-    is_one = isinstance(keys, str) or not isinstance(keys, Iterable)
-    return [] if keys is None else [keys] if is_one else list(keys)
-
-
-def _assign(columns: Sequence[Column], **options: Any) -> dict[Column, str]:
+def _match_options(
+    columns: Sequence[Column], **options: ColumnKey | Iterable[ColumnKey] | None
+) -> dict[Column, str]:
     """Return the option that names each column, and refuse a column named by two."""
-    assigned: dict[Column, str] = {}
+    option_of: dict[Column, str] = {}
     for option, keys in options.items():
         for key in _as_list(keys):
             column = find_column(columns, key, f"--{option}")
-            if (earlier := assigned.setdefault(column, option)) != option:
+            earlier = option_of.get(column, option)
+            if earlier != option:
                 raise ValueError(f"Both --{earlier} and --{option} name {column}. Choose one.")
-    return assigned
+            option_of[column] = option
+    return option_of
 
 
-def _assemble(
-    roles: dict[Column, Role],
-    rows: np.ndarray,
-    drop_duplicates: bool,
-    vouched_for: Collection[Column],
-    log: Log,
-) -> Table:
-    """Put the table together. The columns that the user has ``vouched_for`` cannot be leaks."""
-    values = {c: role.values[rows] for c, role in roles.items() if role.values is not None}
-    features = {c: v for c, v in values.items() if roles[c].name in ("numeric", "categorical")}
-    if not features:
-        raise ValueError(f"No column is left to predict from (--numeric). {log.notes[-1]}")
-    target = next(column for column in values if roles[column].name == "target")
-    task, index = roles[target].detail, pd.Index(np.take(target.row_numbers, rows), name="row")
-    others = [(column, v) for column, v in values.items() if column not in features]
-    series = {roles[c].name: pd.Series(v, index, v.dtype, c.name) for c, v in others}
-    keep = np.ones(len(rows), dtype=bool)
-    if drop_duplicates:
-        cells = pd.DataFrame(dict(enumerate([*features.values(), values[target]])))
-        keep = ~cells.duplicated().to_numpy()
-        log.note(f"Dropped {count(np.sum(~keep), 'duplicate row')} (--drop-duplicates).")
-    series = {use: each[keep] for use, each in series.items()}
-    if (y := series["target"]).nunique() < 2:
-        raise ValueError(f"The usable rows have only one value in {target}. Check --target.")
-    kept = {column.name: v[keep] for column, v in features.items()}
-    targets = values[target][keep]
-    for column in features:
-        if column not in vouched_for:
-            check_leak(column, kept[column.name], targets, task, len(features), log)
-    if task == "classification" and len(lone := y[~y.duplicated(keep=False)]):
+def _note_dropped_columns(roles: Mapping[Column, Role], log: Log) -> None:
+    for column, role in roles.items():
+        if role.name == "dropped":
+            log.note(f"Dropped {column}: {role.detail}.")
+
+
+class _Selection:
+    """The values of the columns that were kept, on the rows in use."""
+
+    def __init__(self, roles: Mapping[Column, Role], rows: IntArray) -> None:
+        self.roles = roles
+        self.rows = rows
+        self.target = next(column for column, role in roles.items() if role.name == "target")
+        self.task = roles[self.target].detail
+        self.index = pd.Index(np.take(self.target.row_numbers, rows), name="row")
+        self.features: dict[Column, np.ndarray] = {}
+        self.series: dict[str, pd.Series] = {}  # the target, and any groups and time, by role
+        for column, role in roles.items():
+            if role.values is None:
+                continue
+            values = role.values[rows]
+            if role.is_feature:
+                self.features[column] = values
+            else:
+                self.series[role.name] = pd.Series(values, self.index, values.dtype, column.name)
+        self.y = self.series["target"]
+
+
+def _drop_duplicate_rows(selection: _Selection, log: Log) -> _Selection:
+    columns = [*selection.features.values(), selection.y.to_numpy()]
+    frame = pd.DataFrame(dict(enumerate(columns)))
+    is_duplicate = frame.duplicated().to_numpy()
+    log.note(f"Dropped {count(is_duplicate.sum(), 'duplicate row')} (--drop-duplicates).")
+    return _Selection(selection.roles, selection.rows[~is_duplicate])
+
+
+def _check_target_varies(selection: _Selection) -> None:
+    if selection.y.nunique() < 2:
+        raise ValueError(
+            f"The usable rows have only one value in {selection.target}. Check --target."
+        )
+
+
+def _check_leaks(selection: _Selection, trusted: Collection[Column], log: Log) -> None:
+    """Check each feature, except the ``trusted`` ones, which the user has asked to keep."""
+    y = selection.y.to_numpy()
+    for column, values in selection.features.items():
+        if column not in trusted:
+            check_leak(column, values, y, selection.task, len(selection.features), log)
+
+
+def _warn_of_lone_classes(selection: _Selection, log: Log) -> None:
+    if selection.task != "classification":
+        return
+    lone = selection.y.drop_duplicates(keep=False)
+    if len(lone):
         places = listing(f"{quote(label)} (row {row})" for row, label in lone.items())
         log.warn(f"Each of these classes has one row: {places}. Correct any that is a slip.")
-    X = {name: pd.Categorical(v) if v.dtype == object else v for name, v in kept.items()}
-    gaps = {name: int(pd.isna(v).sum()) for name, v in kept.items()}
-    account = [(c.position, c.name, *role[:2], gaps.get(c.name, 0)) for c, role in roles.items()]
+
+
+def _build_table(selection: _Selection, independent: bool, log: Log) -> Table:
+    features = {
+        column.name: pd.Categorical(values) if values.dtype == object else values
+        for column, values in selection.features.items()
+    }
+    y = selection.y
+    if selection.task == "classification" and y.dtype == float:
+        y = y.astype(np.int64)
     return Table(
-        X=pd.DataFrame(X, index=y.index),
-        y=y.astype(np.int64) if task == "classification" and y.dtype == float else y,
-        task=task,
-        groups=series.get("groups"),
-        n_rows=len(target.cells),
-        n_columns=len(roles),
-        columns=pd.DataFrame(account, columns=["position", "name", "role", "detail", "n_missing"]),
+        X=pd.DataFrame(features, index=selection.index),
+        y=y,
+        task=selection.task,
+        groups=selection.series.get("groups"),
+        n_rows=len(selection.target.cells),
+        n_columns=len(selection.roles),
+        columns=_describe_roles(selection),
         notes=tuple(log.notes),
         warnings=tuple(log.warnings),
-        times=series.get("time"),
+        times=selection.series.get("time"),
+        independent=independent,
     )
+
+
+def _describe_roles(selection: _Selection) -> pd.DataFrame:
+    records = []
+    for column, role in selection.roles.items():
+        n_missing = int(pd.isna(selection.features[column]).sum()) if role.is_feature else 0
+        records.append((column.position, column.name, role.name, role.detail, n_missing))
+    return pd.DataFrame(records, columns=["position", "name", "role", "detail", "n_missing"])
