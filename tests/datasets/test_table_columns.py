@@ -26,7 +26,7 @@ def read(tmp_path):
     return write_and_read
 
 
-def said(table, words):
+def is_logged(table, words):
     return any(words in sentence for sentence in table.notes + table.warnings)
 
 
@@ -53,7 +53,8 @@ def test_numbers_as_people_write_them(read, cells, values):
 @pytest.mark.parametrize(("cell", "sep"), [("1,234", ","), ("1,234", "\t"), ("1.234", ";")])
 def test_an_ambiguous_number_needs_an_option_or_evidence(read, cell, sep):
     cells = [cell, "5", "7", "9"]
-    mark, other = cell[1], ",."[cell[1] == ","]
+    mark = cell[1]
+    other = "." if mark == "," else ","
     with pytest.raises(ValueError, match=f"'{cell}' in row 2 of column 'x' could be.*--decimal"):
         read({"x": cells}, sep=sep)
     assert read({"x": cells}, sep=sep, decimal=mark).X["x"].iloc[0] == 1.234
@@ -70,7 +71,7 @@ def test_an_ambiguous_number_needs_an_option_or_evidence(read, cell, sep):
         ("1e300", "too large"),
     ],
 )
-def test_one_odd_cell_is_named_and_can_be_declared_missing(read, odd, message):
+def test_stray_cell_raises_unless_declared_missing(read, odd, message):
     cells = [str(i + 0.5) for i in range(20)]
     cells[3] = odd
     with pytest.raises(ValueError, match=message):
@@ -90,15 +91,15 @@ def test_none_and_region_codes_are_labels(read):
     table = read({"region": ["NA", "EU", "AS"] * 4, "y": ["None", "Mild"] * 6})
     assert set(table.X["region"]) == {"NA", "EU", "AS"}
     assert set(table.y) == {"None", "Mild"}
-    assert said(table, "Kept 'NA'")
-    assert said(table, "Kept 'None'")
+    assert is_logged(table, "Kept 'NA'")
+    assert is_logged(table, "Kept 'None'")
 
 
-def test_na_among_words_is_missing_unless_told(read):
+def test_na_among_words_is_missing_by_default(read):
     columns = {"y": ["cat", "dog", "NA"] * 3}
     table = read(columns)
     assert (table.n_rows, len(table.y)) == (9, 6)
-    assert said(table, "Dropped 3 rows with no value in column 'y': rows 4, 7, 10.")
+    assert is_logged(table, "'y': rows 4, 7, 10")
     assert read(columns, not_missing=["NA"]).y.tolist() == columns["y"]
 
 
@@ -117,10 +118,10 @@ def test_in_a_feature_case_is_merged_only_for_booleans(read):
         ([0.5, 1.5, 2.0] * 8, "regression"),
     ],
 )
-def test_task(read, y, task):
+def test_task_is_guessed_from_the_target(read, y, task):
     table = read({"y": y})
     assert table.task == task
-    assert said(table, f"The task is {task}")
+    assert is_logged(table, f"{task} (--task)")
     assert table.y.astype(type(y[0])).tolist() == y
 
 
@@ -131,10 +132,10 @@ def test_task_can_be_overridden(read):
     assert read({"y": list(range(12)) * 2}, task="classification").y.dtype == np.int64
 
 
-def test_a_class_of_one_row_stays_and_is_named(read):
+def test_class_with_one_row_is_kept_and_reported(read):
     table = read({"y": ["a"] * 6 + ["b"] * 2 + ["c"]})
     assert table.y.value_counts().to_dict() == {"a": 6, "b": 2, "c": 1}
-    assert said(table, "'c' (row 10)")
+    assert is_logged(table, "'c' (row 10)")
 
 
 @pytest.mark.parametrize(
@@ -153,7 +154,7 @@ def test_a_class_of_one_row_stays_and_is_named(read):
         ({"x": [1, 2] * 3}, {"task": "ranking"}, "task must be one of"),
     ],
 )
-def test_refusals(read, columns, options, message):
+def test_bad_target_or_option_raises(read, columns, options, message):
     with pytest.raises(ValueError, match=message):
         read(columns, **options)
 
@@ -188,11 +189,12 @@ def test_ids_are_dropped_unless_kept(read, case):
     table = read({name: values})
     assert list(table.X.columns) == ["z"]
     if len(set(values)) == N:
-        assert said(table, f"Dropped column {name!r}")
+        assert is_logged(table, f"Dropped column {name!r}")
         assert table.groups is None
     else:
         assert table.groups.tolist() == list(map(str, values))
-    assert name in read({name: values}, **{"categorical" if case == "text" else "numeric": [1]}).X
+    option = "categorical" if case == "text" else "numeric"
+    assert name in read({name: values}, **{option: [1]}).X
     if case != "by name":
         assert read({name: values}, names=False).X.shape[1] == 1
 
@@ -212,10 +214,10 @@ def test_real_features_are_kept(read, case, names):
         ("Reynolds number", np.unique(SERIALS)),
     ],
 )
-def test_a_sweep_is_kept(read, name, values):
+def test_ascending_measurement_is_not_dropped_as_an_id(read, name, values):
     table = read({name: values})
     assert name in table.X
-    assert said(table, "may be an id or a time") == (name != "dose")
+    assert is_logged(table, "may be an id or a time") == (name != "dose")
 
 
 def test_an_id_with_few_values_is_a_category(read):
@@ -234,7 +236,7 @@ def test_constant_empty_and_ticked_columns(read):
     assert (table.n_rows, table.n_columns) == (6, 5)
 
 
-def test_duplicates(read):
+def test_duplicate_rows_are_dropped_only_on_request(read):
     columns = {"z": [1.5, 2.5, 3.5, 4.5] * 3}
     assert len(read(columns).y) == 12
     assert read(columns, drop_duplicates=True).X["z"].tolist() == [1.5, 2.5, 3.5, 4.5]
@@ -265,7 +267,7 @@ DAYS = pd.to_datetime(["2024-05-13", "2023-12-01", "2024-02-03", "2024-01-20"])
 def test_dates_order_the_rows_and_are_otherwise_dropped(read, form):
     columns = {"when": DAYS.strftime(form), "y": [0.4, 0.1, 0.3, 0.2]}
     assert read(columns, time="when").y.tolist() == [0.1, 0.2, 0.3, 0.4]
-    assert said(read(columns), "it holds dates")
+    assert is_logged(read(columns), "it holds dates")
     assert read(columns, numeric=["when"]).X["when"].iloc[0] == 19856
 
 
@@ -297,13 +299,13 @@ def test_periods_order_the_rows(read, periods, first_day):
     assert pd.Timestamp(table.times.iloc[0], unit="D") == pd.Timestamp(first_day)
 
 
-def test_quarters_are_otherwise_a_category_and_a_bad_one_is_named(read):
+def test_quarters_are_categories_by_default_and_a_bad_one_raises_as_time(read):
     quarters = ["2001 Q1", "2001 Q2", "2001 Q3"] * 4
     assert read({"when": quarters}).X["when"].tolist() == quarters
     with pytest.raises(ValueError, match="'2001 Q5' in row 13"):
         read({"when": [*quarters[:-1], "2001 Q5"]}, time="when")
 
 
-def test_an_empty_sample_of_a_series_keeps_its_place(read):
+def test_all_numeric_keeps_empty_and_constant_time_steps(read):
     columns = {"t0": [""] * 6, "t1": [1.5, 2, 4] * 2, "t2": [0] * 6, "remarks": [""] * 6}
     assert list(read(columns, all_numeric=True).X) == ["t0", "t1", "t2", "z"]

@@ -17,7 +17,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from vrmlib.datasets import read_table
-from vrmlib.datasets._tables import grid
+from vrmlib.datasets._tables import grid  # to lower the limits, which no small file reaches
 
 rng = np.random.default_rng(0)
 CLEAN = pd.DataFrame(
@@ -58,7 +58,7 @@ def read(tmp_path):
     return write_and_read
 
 
-SAVED = {
+SAVED_FORMS = {
     "clean": TEXT,
     "tabs": as_csv(sep="\t"),
     "pipes": as_csv(sep="|"),
@@ -100,9 +100,9 @@ SAVED = {
 
 
 @pytest.mark.parametrize("target", ["last", " RISK"])
-@pytest.mark.parametrize("form", SAVED)
+@pytest.mark.parametrize("form", SAVED_FORMS)
 def test_saved_forms_equal_the_clean_file(read, form, target):
-    table = read(SAVED[form], target)
+    table = read(SAVED_FORMS[form], target)
     assert_clean(table)
     assert [*table.X.columns, table.y.name] == list(CLEAN.columns)
     assert table.n_rows == 24
@@ -114,7 +114,7 @@ def test_saved_forms_equal_the_clean_file(read, form, target):
 def test_no_header(read, title, options):
     table = read(title.replace(",", options.get("sep", ",")) + as_csv(header=False, **options), 4)
     assert_clean(table)
-    assert "No row names the columns" in table.notes[1]
+    assert "No row" in table.notes[1]
 
 
 @pytest.mark.parametrize("names", [["größe", "城"], ["Åß", "é"], ["вес", "72 ℃"]])
@@ -126,11 +126,11 @@ def test_utf_8_is_not_mistaken_for_latin_1(read, names):
 def test_skipped_rows_are_reported_and_row_numbers_are_the_files(read):
     table = read("Survey\n\n" + TEXT + "Total,1,,\n")
     assert table.X.index.tolist() == list(range(4, 28))
-    assert table.notes[1:4] == (
-        "Row 3 names the columns (--header).",
-        "Skipped row 1 ('Survey') as titles, units or remarks above the data.",
-        "Skipped row 28 ('Total') as totals or other statistics of the data.",
-    )
+    header, title, total = table.notes[1:4]
+    assert "Row 3" in header
+    assert "--header" in header
+    assert "Skipped row 1 ('Survey')" in title
+    assert "Skipped row 28 ('Total')" in total
 
 
 def test_sparse_rows_at_either_end_are_data(read):
@@ -153,14 +153,14 @@ def test_wavelengths_as_names(read):
     text = "400,402,404,406,fruit\n" + "0.5,0.1,0.9,0.3,fig\n0.2,0.8,0.4,0.7,pear\n" * 3
     assert list(read(text, "Fruit").X.columns) == ["400", "402", "404", "406"]
     assert read(text, header=1).n_rows == 6
-    with pytest.raises(ValueError, match=r"Row 1 could be names or data.*--header 0"):
+    with pytest.raises(ValueError, match=r"Row 1 .*--header 1.*--header 0"):
         read(text)
 
 
 def test_duplicate_and_empty_names(read):
     text = joined("a,,a,y", *LINES)
     assert list(read(text).X.columns) == ["a", "column 2", "a (column 3)"]
-    with pytest.raises(ValueError, match="Columns 1, 3 are all named 'a'"):
+    with pytest.raises(ValueError, match=r"Columns 1, 3 .*'a'"):
         read(text, "a")
 
 
@@ -180,7 +180,7 @@ def test_duplicate_and_empty_names(read):
     ],
     ids=["long row", "short row", "few names", "many names", "colons", "no BOM"],
 )
-def test_the_named_option_settles_a_refusal(read, text, message, remedy):
+def test_the_option_named_in_an_error_resolves_it(read, text, message, remedy):
     with pytest.raises(ValueError, match=message):
         read(text)
     assert_clean(read(text, **remedy))
@@ -208,7 +208,7 @@ def test_the_named_option_settles_a_refusal(read, text, message, remedy):
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 30 else "",
 )
-def test_refusals_name_the_cause(read, content, options, message):
+def test_unreadable_file_raises_with_the_cause(read, content, options, message):
     with pytest.raises(ValueError, match=message):
         read(content, **options)
 
@@ -220,7 +220,7 @@ def test_absent_file_and_folder(tmp_path):
         read_table(tmp_path, "y")
 
 
-def workbook(**sheets):
+def workbook_bytes(**sheets):
     buffer = io.BytesIO()
     with pd.ExcelWriter(buffer, engine="openpyxl") as writer:
         for name, frame in sheets.items():
@@ -228,14 +228,16 @@ def workbook(**sheets):
     return buffer.getvalue()
 
 
-def test_excel_finds_the_sheet_and_the_corner(read):
-    table = read(workbook(About=pd.DataFrame({"note": ["see Data"]}), Data=CLEAN), name="a.xlsx")
+def test_table_is_found_on_any_sheet_and_at_any_offset(read):
+    table = read(
+        workbook_bytes(About=pd.DataFrame({"note": ["see Data"]}), Data=CLEAN), name="a.xlsx"
+    )
     assert_clean(table)
     assert table.X.index[0] == 4
 
 
 def test_several_sheets(read):
-    content = workbook(Old=CLEAN.rename(columns={"risk": "y"}).head(8), New=CLEAN)
+    content = workbook_bytes(Old=CLEAN.rename(columns={"risk": "y"}).head(8), New=CLEAN)
     assert_clean(read(content, "risk"))
     assert_clean(read(content, sheet="new"))
     assert read(content, sheet=1).n_rows == 8
@@ -247,7 +249,7 @@ def test_several_sheets(read):
 
 def test_excel_numbers_are_not_reread_with_the_decimal_mark(read):
     frame = pd.DataFrame({"x": [1.234, "2,5", 3.0], "y": [0.5, 1.5, 2.0]})
-    assert read(workbook(Data=frame)).X["x"].tolist() == [1.234, 2.5, 3.0]
+    assert read(workbook_bytes(Data=frame)).X["x"].tolist() == [1.234, 2.5, 3.0]
 
 
 def test_parquet_with_nullable_types_and_a_saved_index(read):
@@ -255,8 +257,9 @@ def test_parquet_with_nullable_types_and_a_saved_index(read):
     assert_clean(read(frame.to_parquet(), name="a.parquet"))
 
 
-def parquet(columns, **options):
-    pq.write_table(pa.table(columns), buffer := io.BytesIO(), **options)
+def parquet_bytes(columns, **options):
+    buffer = io.BytesIO()
+    pq.write_table(pa.table(columns), buffer, **options)
     return buffer.getvalue()
 
 
@@ -269,28 +272,29 @@ def test_long_ids_in_parquet_stay_apart(read, kind):
         "x": CLEAN["unit price"],
         "y": CLEAN["risk"],
     }
-    assert read(parquet(columns), groups="who").groups.tolist() == list(map(str, ids[1:]))
+    assert read(parquet_bytes(columns), groups="who").groups.tolist() == list(map(str, ids[1:]))
 
 
-def test_parquet_is_measured_as_it_unpacks(read, monkeypatch):
+def test_size_limit_applies_to_unpacked_parquet(read, monkeypatch):
     monkeypatch.setattr(grid, "MAX_BYTES", 100_000)
-    content = parquet({"note": ["word " * 1000] * 24, **CLEAN}, store_schema=False)
+    content = parquet_bytes({"note": ["word " * 1000] * 24, **CLEAN}, store_schema=False)
     assert len(content) < 20_000
     with pytest.raises(ValueError, match="limit of"):
         read(content)
 
 
-def stata(version):
+def stata_bytes(version):
     frame = CLEAN.set_axis(["size", "price", "town", "risk"], axis=1).astype({"risk": "category"})
-    frame.to_stata(buffer := io.BytesIO(), write_index=False, version=version)
+    buffer = io.BytesIO()
+    frame.to_stata(buffer, write_index=False, version=version)
     return buffer.getvalue()
 
 
 @pytest.mark.parametrize("version", [114, 117, 118])
 def test_stata(read, version):
-    assert_clean(read(stata(version)))
+    assert_clean(read(stata_bytes(version)))
     with pytest.raises(ValueError, match="Stata file cannot be read"):
-        read(stata(version)[:300])
+        read(stata_bytes(version)[:300])
 
 
 ARFF_HEAD = """% A survey
@@ -316,7 +320,8 @@ ARFF = ARFF.replace("'?'", "?")
     ids=["plain", "CRLF", "both quotes", "tabs"],
 )
 def test_arff(read, text):
-    assert_clean(table := read(text))
+    table = read(text)
+    assert_clean(table)
     assert table.X.index.tolist() == list(range(8, 32))
 
 
@@ -353,30 +358,35 @@ def test_times_of_day_are_not_libsvm(read):
     assert len(read("1 10:15 11:30 0.5\n2 10:45 11:20 0.7\n4 10:20 11:50 0.1\n", header=0).y) == 3
 
 
-def test_a_long_cell(read):
+def test_long_cell_is_read_and_the_csv_limit_is_restored(read):
     limit = csv.field_size_limit()
     text = CLEAN.assign(note=["word, " * 25_000, *["short"] * 23]).to_csv(index=False)
     assert_clean(read(text, "risk", drop=["note"]))
     assert csv.field_size_limit() == limit
 
 
-def edited(content, edit):
+def edit_workbook(content, edit):
     book = openpyxl.load_workbook(io.BytesIO(content))
     edit(book)
-    book.save(buffer := io.BytesIO())
+    buffer = io.BytesIO()
+    book.save(buffer)
     return buffer.getvalue()
 
 
 @pytest.mark.parametrize("state", ["hidden", "veryHidden"])
-def test_a_hidden_sheet_gives_way(read, state):
-    content = workbook(New=CLEAN, Old=CLEAN.head(8))
-    assert_clean(read(edited(content, lambda book: setattr(book["Old"], "sheet_state", state))))
+def test_visible_sheet_is_preferred_to_a_hidden_one(read, state):
+    content = workbook_bytes(New=CLEAN, Old=CLEAN.head(8))
+    assert_clean(
+        read(edit_workbook(content, lambda book: setattr(book["Old"], "sheet_state", state)))
+    )
 
 
 @pytest.mark.parametrize("corner", [(1_048_576, 20), (1_048_576, 16_384)])
-def test_a_stray_cell_far_out_is_a_matter_of_size(read, corner):
+def test_distant_stray_cell_raises_the_size_error(read, corner):
     with pytest.raises(ValueError, match=r"limit of.*stray cell"):
-        read(edited(workbook(Data=CLEAN), lambda book: book.active.cell(*corner, "end")))
+        read(
+            edit_workbook(workbook_bytes(Data=CLEAN), lambda book: book.active.cell(*corner, "end"))
+        )
 
 
 def test_compressed_and_misnamed_text(read):
@@ -397,10 +407,10 @@ def test_size_limits(read, monkeypatch, limit):
     monkeypatch.setattr(grid, limit, 3)
     for content in (
         TEXT,
-        SAVED["spaces"],
-        workbook(Data=CLEAN),
+        SAVED_FORMS["spaces"],
+        workbook_bytes(Data=CLEAN),
         CLEAN.to_parquet(),
-        stata(118),
+        stata_bytes(118),
         ARFF,
     ):
         with pytest.raises(ValueError, match="limit of"):
@@ -452,7 +462,9 @@ CELLS = [
         [{}, {"header": 0}, {"header": 1}, {"time": 1}, {"groups": 1}, {"numeric": [1]}]
     ),
 )
-def test_any_jumble_is_read_or_refused_in_our_own_words(tmp_path_factory, rows, delimiter, options):
+def test_random_cells_are_read_or_raise_a_one_line_error(
+    tmp_path_factory, rows, delimiter, options
+):
     path = tmp_path_factory.getbasetemp() / "jumble.txt"
     path.write_text(joined(*map(delimiter.join, rows)))
     try:

@@ -1,4 +1,4 @@
-"""What is no measurement never reaches a model, and what only looks like it is left alone."""
+"""Codes for missing values, ids and leaks are caught, and real features are left alone."""
 
 import numpy as np
 import pandas as pd
@@ -28,7 +28,7 @@ def read(tmp_path):
 
 
 @pytest.mark.parametrize("code", [-999, -999.9, -99, -200, 9999, 999.99, 9998, -32768])
-def test_a_code_far_outside_is_missing(read, code):
+def test_code_far_from_the_data_is_missing(read, code):
     coded = np.where(GAPS, code, AMOUNT)
     table = read({"x": coded})
     np.testing.assert_array_equal(table.X["x"], np.where(GAPS, np.nan, AMOUNT))
@@ -82,7 +82,7 @@ def test_several_codes_in_one_column(read):
         ("x", np.resize([29, 49, 99], N), 999),
     ],
 )
-def test_a_value_that_may_be_a_code_is_asked_about(read, name, values, code):
+def test_possible_code_raises_until_declared(read, name, values, code):
     columns = {name: np.where(GAPS, code, values)}
     with pytest.raises(ValueError, match=f"row 9 .*--missing={code};.*--not-missing={code}"):
         read(columns)
@@ -116,10 +116,11 @@ def test_measurements_are_not_taken_for_codes(read, values):
 
 @settings(max_examples=60)
 @given(st.integers(0, 10**6), st.integers(12, 80), st.integers(2, 5), st.integers(0, 3))
-def test_a_plain_table_of_numbers_is_read_unasked(tmp_path_factory, seed, n_rows, width, digits):
+def test_plain_table_of_numbers_needs_no_options(tmp_path_factory, seed, n_rows, width, digits):
     values = np.random.default_rng(seed).normal(50, 10, size=(n_rows, width)).round(digits)
     frame = pd.DataFrame(values, columns=list("yabcd")[:width])
-    frame.to_csv(path := tmp_path_factory.getbasetemp() / "plain.csv", index=False)
+    path = tmp_path_factory.getbasetemp() / "plain.csv"
+    frame.to_csv(path, index=False)
     table = read_table(path, "y", task="regression")
     np.testing.assert_array_equal(table.X, values[:, 1:])
 
@@ -178,7 +179,7 @@ def test_a_name_alone_makes_no_groups(read, name, labels):
         ("PTID", PATIENT, np.argsort(NOISE)),
     ],
 )
-def test_an_id_under_any_name_is_asked_about_if_it_gives_the_target_away(read, name, ids, order, y):
+def test_unrecognised_id_that_predicts_the_target_raises(read, name, ids, order, y):
     columns = {name: ids[order], "y": y[order]}
     with pytest.raises(ValueError, match=f"'{name}'.*--groups 3"):
         read(columns)
@@ -191,7 +192,7 @@ def test_a_row_without_its_id_is_a_group_of_its_own(read):
     assert (len(table.y), table.groups.nunique()) == (N, 50 + GAPS.sum())
 
 
-def test_of_nested_ids_the_outer_one_groups_and_crossed_ones_are_asked_about(read):
+def test_nested_ids_group_by_the_outer_one_and_crossed_ids_raise(read):
     assert read({"visit_id": np.arange(N) // 2, "patient_id": PATIENT}).groups.name == "patient_id"
     assert read({"film_id": np.arange(N) % 37, "user_id": PATIENT}).groups.name == "user_id"
     with pytest.raises(ValueError, match="--groups 3 or --groups 4"):
@@ -199,11 +200,11 @@ def test_of_nested_ids_the_outer_one_groups_and_crossed_ones_are_asked_about(rea
 
 
 @pytest.mark.parametrize(("name", "separate"), [("id", True), ("patient", True), ("No", False)])
-def test_ids_that_differ_vouch_for_the_rows_and_a_counter_does_not(read, name, separate):
+def test_distinct_ids_mark_rows_independent_but_a_counter_does_not(read, name, separate):
     assert read({name: np.arange(N)}).independent == separate
 
 
-def test_a_dropped_id_draws_no_warning(read):
+def test_dropped_id_gives_no_warning(read):
     tails = ["".join(rng.choice(list("ABCDEFGH"), 5)) for _ in range(N)]
     ids = [f"{i * 37:04}-{tail}" for i, tail in enumerate(tails)]
     for name in ("customerID", "account"):
@@ -225,7 +226,7 @@ LEAKS = {
 
 
 @pytest.mark.parametrize(("x", "y"), LEAKS.values(), ids=LEAKS)
-def test_a_column_that_gives_the_target_away_stops_the_reader(read, x, y):
+def test_leaking_column_raises_unless_kept_by_option(read, x, y):
     with pytest.raises(ValueError, match=r"column 'ref'.*--drop 3, or --(\w+) 3") as refusal:
         read({"ref": x, "y": y})
     option = "numeric" if "--numeric" in str(refusal.value) else "categorical"
@@ -268,16 +269,15 @@ def test_classes_that_differ_in_case(read):
     ],
     ids=["mostly censored", "many limits", "durations", "thousands", "one suffix"],
 )
-def test_stray_text_among_measurements_stops_the_reader(read, cells):
+def test_stray_text_among_measurements_raises(read, cells):
     with pytest.raises(ValueError, match=r"column 'x'.*--categorical 3"):
         read({"x": cells})
 
 
 def test_amounts_stored_as_text_are_not_dropped_as_an_id(tmp_path):
     cells = rng.integers(50, 5000, N).astype(str)
-    pd.DataFrame({"rent": cells, "y": AMOUNT, "x": NOISE}).to_parquet(
-        path := tmp_path / "a.parquet"
-    )
+    path = tmp_path / "a.parquet"
+    pd.DataFrame({"rent": cells, "y": AMOUNT, "x": NOISE}).to_parquet(path)
     with pytest.raises(ValueError, match=r"'rent' as text.*--numeric 1"):
         read_table(path, "y")
     pd.DataFrame({"order": np.arange(N).astype(str), "y": AMOUNT, "x": NOISE}).to_parquet(path)

@@ -1,4 +1,4 @@
-"""A label keeps its spelling, and no row is kept or dropped on a hunch in silence."""
+"""Labels keep their spelling, and each doubtful row is reported, whether kept or skipped."""
 
 import numpy as np
 import openpyxl
@@ -59,12 +59,12 @@ def test_a_suffix_that_every_cell_has_is_a_unit(read):
     np.testing.assert_allclose(table.X["code"], LOAD + 1)
 
 
-def test_a_raised_digit_is_no_digit(read):
+def test_superscript_digit_raises(read):
     with pytest.raises(ValueError, match="'41²' in row 2 of column 'code' is not a number"):
         read(with_column(["41²", *LOAD[1:]]))
 
 
-def test_a_dot_among_labels_is_named(read):
+def test_dot_among_classes_raises_until_declared(read):
     rows = with_column(["yes", "no", "yes", "no", "yes", "."])
     with pytest.raises(ValueError, match=r"holds '\.'.*--missing"):
         read(rows, "code")
@@ -81,7 +81,8 @@ def test_durations_are_seconds(read):
 def test_digits_stored_as_text_stay_text(tmp_path, kind):
     frame = pd.DataFrame({"code": np.resize(["7", "12", "30"], N), "load": LOAD, "heat": HEAT})
     path = tmp_path / f"a.{kind}"
-    (frame.to_parquet if kind == "parquet" else frame.to_excel)(path, index=False)
+    save = frame.to_parquet if kind == "parquet" else frame.to_excel
+    save(path, index=False)
     assert read_table(path, "heat").X["code"].tolist() == frame["code"].tolist()
 
 
@@ -120,7 +121,7 @@ def test_windows_1252(read, labels):
     assert set(table.y) == set(labels)
 
 
-def test_a_byte_that_only_latin_1_has(read):
+def test_latin_1_fallback_warns(read):
     table = read(with_column(["né\x8d", "ou"]), "code", saved_as="latin-1")
     assert set(table.y) == {"né", "ou"}
     assert warned(table, "--encoding")
@@ -151,7 +152,7 @@ def test_a_statistic_under_any_other_name_is_skipped_with_a_warning(read):
 
 
 @pytest.mark.parametrize("name", ["SD", "Max", "Mean"])
-def test_a_name_alone_makes_no_summary(read, name):
+def test_row_that_only_names_a_statistic_is_kept_with_a_warning(read, name):
     people = [*(f"P{chr(65 + i // 8)}{chr(97 + i % 8)}" for i in range(N - 1)), name]
     table = read([NAMES, *zip(people, LOAD, HEAT, strict=True)])
     assert table.y.tolist() == HEAT.tolist()
@@ -174,8 +175,9 @@ ODD_ROWS = {
 
 
 @pytest.mark.parametrize("case", ODD_ROWS)
-def test_an_odd_row_stops_the_reader_until_it_is_skipped_or_kept(read, case):
-    rows, number = ODD_ROWS[case], N + 2 if case == "last row" else 2
+def test_odd_row_raises_until_it_is_skipped_or_kept(read, case):
+    rows = ODD_ROWS[case]
+    number = N + 2 if case == "last row" else 2
     with pytest.raises(ValueError, match=f"row {number} .*--skip-rows {number}.*--keep-rows"):
         read(rows)
     assert read(rows, skip_rows=[number]).y.tolist() == HEAT.tolist()
@@ -189,11 +191,10 @@ def test_a_start_from_zero_or_one_outlying_value_is_data(read, row):
 
 def test_a_survey_has_two_rows_of_names(read):
     choices = ("Tram", "Ferry", "Bus")
-    ticks = [[choice * (rng.random() < 0.6) for choice in choices] for _ in range(N)]
+    ticks = np.where(rng.random((N, len(choices))) < 0.6, choices, "")
     head = [("Age", "How do you travel?", "", "", "Site"), ("", *choices, "Response")]
-    table = read(
-        [*head, *((age, *t, s) for age, t, s in zip(LOAD, ticks, SITES, strict=True))], "Site"
-    )
+    body = zip(LOAD, *ticks.T, SITES, strict=True)
+    table = read([*head, *body], "Site")
     assert table.y.tolist() == SITES.tolist()
     assert list(table.X) == ["Age", "How do you travel?", "Ferry", "Bus"]
 
@@ -205,6 +206,6 @@ def test_uneven_wavelengths_are_not_taken_for_data(read):
 
 
 @pytest.mark.parametrize("target", [None, 1.5, ["heat"]])
-def test_a_target_must_name_a_column(read, target):
+def test_target_of_the_wrong_type_raises(read, target):
     with pytest.raises(ValueError, match="target must be a column's name"):
         read([NAMES, *BODY], target)
