@@ -58,6 +58,21 @@ class Table(Result):
         Each row's time, if ``time`` named a column. Dates are days since 1970.
     independent : bool
         Whether an id tells all rows apart, so that equal rows are separate cases. Pass it on too.
+
+    Examples
+    --------
+    An id that repeats groups the rows, which keep the numbers that they have in the file.
+
+    >>> import pathlib, tempfile
+    >>> from vrmlib.datasets import read_table
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = pathlib.Path(folder, "visits.csv")
+    ...     _ = path.write_text("id,dose,level\\nA,1,3.1\\nA,2,4.0\\nB,1,3.8\\nC,3,4.4\\n")
+    ...     table = read_table(path, "level")
+    >>> table.columns["role"].tolist()
+    ['groups', 'numeric', 'target']
+    >>> table.groups.to_dict()
+    {2: 'A', 3: 'A', 4: 'B', 5: 'C'}
     """
 
     X: pd.DataFrame
@@ -158,8 +173,6 @@ def read_table(
     ...     table = read_table(path, "height")
     >>> table.task, table.X["Water"].tolist()
     ('regression', [0.5, nan, 0.7])
-    >>> table.columns["role"].tolist()
-    ['numeric', 'target']
     """
     _check_arguments(target, task, decimal, header)
     log = Log()
