@@ -32,7 +32,7 @@ from vrmlib._input.tables import (
     selection_matrix,
     write_block,
 )
-from vrmlib._input.task import TASKS, possible_tasks, task_in_doubt
+from vrmlib._input.task import TASKS, guess_task, possible_tasks
 from vrmlib._spread import Spread
 from vrmlib.vicinities._columns import choose_columns
 from vrmlib.vicinities._draws import (
@@ -285,15 +285,11 @@ class Vicinity(BaseEstimator):
             draws = self._draw_and_restore(request)
         return replace(draws, weight=draws.weight * weight[draws.origin])
 
-    def _guess_task(self, y: Any) -> str:
-        tasks = possible_tasks(y)
+    def _guess_task(self, y: ArrayLike | None) -> str:
+        if not self._depends_on_task:
+            return possible_tasks(y)[0]
         # No summary shows this guess, and the mean of two class codes would pass for a label.
-        are_integers = y is not None and y.ndim == 1 and y.dtype.kind in "iu"
-        may_be_codes = are_integers and len(np.unique(y)) <= len(y) / 2
-        is_open = len(tasks) > 1 or (tasks == ("regression",) and may_be_codes)
-        if self._depends_on_task and is_open:
-            raise task_in_doubt(y)
-        return tasks[0]
+        return guess_task(y, strict=True)
 
     def _check_fitted_input(self, X: MatrixLike, y: ArrayLike | None) -> tuple[Any, Any]:
         check_is_fitted(self, "task_")
@@ -407,25 +403,3 @@ class Vicinity(BaseEstimator):
     def _usual_widths(cls, n_columns: int, input_noise: float, quick: bool) -> list[float]:
         """Return the widths that `by_name` offers."""
         return []
-
-    # These four serve _input/vicinity.py and comparison/_fold.py, until they use _interface.py.
-
-    def _moments(self, X: Matrix, y: np.ndarray | None) -> Spread | None:
-        from vrmlib.vicinities._interface import get_moments
-
-        return get_moments(self, X, y)
-
-    def _fit_for_models(self, *args: Any) -> "Vicinity":
-        from vrmlib.vicinities._interface import fit_for_models
-
-        return fit_for_models(self, *args)
-
-    def _fit_fixed_kernel(self, *args: Any) -> "Vicinity":
-        from vrmlib.vicinities._interface import fit_fixed_kernel
-
-        return fit_fixed_kernel(self, *args)
-
-    def _ensure_fitted(self, *args: Any) -> "Vicinity":
-        from vrmlib.vicinities._interface import ensure_fitted
-
-        return ensure_fitted(self, *args)
