@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse, special
 
-from vrmlib._checks import FloatArray, IntArray
+from vrmlib._checks import FloatArray, IntArray, Targets
 
 # A symmetric beta distribution tends to the normal one as its parameter grows.
 NORMAL = math.inf
@@ -27,7 +27,7 @@ class Mixing:
     share: float
     squared_share: float
     partners: Any
-    partner_targets: np.ndarray | None
+    partner_targets: Targets | None
     odds: FloatArray
     strata: IntArray
     partner_strata: IntArray

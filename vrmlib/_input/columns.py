@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import sparse
 from sklearn.base import BaseEstimator
 
-from vrmlib._checks import FloatArray, IntArray
+from vrmlib._checks import FloatArray, IntArray, Targets
 from vrmlib._input.declared import binarizes, missing_code
 from vrmlib._input.jumps import Jumps, find_jumps, parts_to_probe
 from vrmlib._input.models import parts
@@ -88,7 +88,7 @@ class FixedColumns:
 
 def fixed_columns(
     X: Matrix,
-    y: np.ndarray | None = None,
+    y: Targets | None = None,
     models: Iterable[BaseEstimator] = (),
     fit_params: dict[str, Any] | None = None,
     *,

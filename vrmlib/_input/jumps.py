@@ -19,7 +19,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils import gen_batches
 from sklearn.utils.validation import check_is_fitted
 
-from vrmlib._checks import FloatArray, IntArray
+from vrmlib._checks import FloatArray, IntArray, Targets
 from vrmlib._input.declared import (
     declared_categories,
     reads_exact_values,
@@ -101,7 +101,7 @@ def _estimators_in_grids(
 def find_jumps(
     groups: list[list[Part]],
     X: Matrix,
-    y: np.ndarray | None,
+    y: Targets | None,
     columns: IntArray,
     fit_params: dict[str, Any],
 ) -> Jumps:
@@ -127,7 +127,7 @@ def find_jumps(
 
 
 def _fitted_transformers(
-    steps: tuple[BaseEstimator, ...], X: Matrix, y: np.ndarray | None
+    steps: tuple[BaseEstimator, ...], X: Matrix, y: Targets | None
 ) -> list[BaseEstimator]:
     transformers = [step for step in steps if hasattr(step, "transform")]
     try:

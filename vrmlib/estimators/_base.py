@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin, clone, is_classifier
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from vrmlib._checks import FloatArray
+from vrmlib._checks import FloatArray, Targets
 from vrmlib._input.columns import FixedColumns
 from vrmlib._input.rows import check_weights, check_x_std
 from vrmlib._input.tables import Matrix, MatrixLike, as_table
@@ -46,7 +46,7 @@ class VicinalEstimator(BaseEstimator):
     def _fit_vicinity(
         self,
         X: Matrix,
-        y: np.ndarray,
+        y: Targets,
         weight: FloatArray | None,
         x_std: FloatArray | None,
         fixed: FixedColumns,

@@ -8,6 +8,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, clone, is_classifier
 from sklearn.utils import check_array, check_random_state, compute_class_weight
 
+from vrmlib._checks import Targets
 from vrmlib._input.models import class_names
 from vrmlib._input.tables import Matrix, take_rows
 from vrmlib.estimators._rows import TrainingRows
@@ -70,7 +71,7 @@ class _Trainer:
     """One solver's training. Its ``schedule`` has, for each epoch, the settings to change."""
 
     def __init__(
-        self, model: BaseEstimator, rows: TrainingRows, y: np.ndarray, params: dict[str, Any]
+        self, model: BaseEstimator, rows: TrainingRows, y: Targets, params: dict[str, Any]
     ) -> None:
         self.model = model
         self.params = params
@@ -90,7 +91,7 @@ class _Trainer:
             )
         model.set_params(**{name: changes[name] for name in changes if name in self.settings})
 
-    def train(self, epoch: int, X: Matrix, y: np.ndarray) -> None:
+    def train(self, epoch: int, X: Matrix, y: Targets) -> None:
         if epoch == 0 and self.params:  # Only fit takes a starting point.
             self.model.set_params(max_iter=1, tol=None).fit(
                 X, y, **self.weight_param, **self.params
@@ -105,7 +106,7 @@ class _Trainer:
 
 
 def _schedule(
-    model: BaseEstimator, rows: TrainingRows, y: np.ndarray, params: dict[str, Any]
+    model: BaseEstimator, rows: TrainingRows, y: Targets, params: dict[str, Any]
 ) -> list[dict[str, Any]]:
     """Return the settings to change in each of the epochs that a plain fit takes."""
 

@@ -37,6 +37,7 @@ from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils import get_tags
 from sklearn.utils.metadata_routing import get_routing_for_object
 
+from vrmlib._checks import Targets
 from vrmlib._input.models import (
     apply_steps,
     is_sampler,
@@ -180,7 +181,7 @@ def _fit_pipeline(model: Pipeline, rows: TrainingRows, params: dict[str, Any]) -
     def fit_last_step(
         last: BaseEstimator,
         X: MatrixLike,
-        y: np.ndarray,
+        y: Targets,
         weight: ArrayLike | None,
         params: dict[str, Any],
     ) -> BaseEstimator:

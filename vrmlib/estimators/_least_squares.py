@@ -10,7 +10,7 @@ from scipy import linalg, sparse
 from scipy.sparse.linalg import LinearOperator, cg
 from sklearn.exceptions import ConvergenceWarning
 
-from vrmlib._checks import FloatArray
+from vrmlib._checks import FloatArray, Targets
 from vrmlib._input.tables import Matrix
 from vrmlib._spread import Mixing, Spread
 
@@ -24,7 +24,7 @@ _Copies: TypeAlias = list[tuple[FloatArray, float]]
 
 
 def least_squares(
-    rows: Matrix, y: np.ndarray, weight: FloatArray, moments: Spread, alpha: float
+    rows: Matrix, y: Targets, weight: FloatArray, moments: Spread, alpha: float
 ) -> tuple[FloatArray, FloatArray]:
     """Return the slopes, one row for each target, and the intercepts."""
     targets = np.asarray(y, dtype=np.float64).reshape(len(y), -1)

@@ -10,7 +10,7 @@ from scipy import optimize, sparse, special
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import gen_batches
 
-from vrmlib._checks import FloatArray, IntArray, Seed, check_count, check_positive
+from vrmlib._checks import FloatArray, IntArray, Seed, Targets, check_count, check_positive
 from vrmlib._input.tables import Matrix, MatrixLike
 from vrmlib._sklearn import plain_logistic
 from vrmlib._spread import NORMAL, Spread
@@ -143,7 +143,7 @@ class VicinalLogisticRegression(VicinalLinearClassifierBase):
             self._fit_points(draws.X, draws.y, draws.weight)
         return self
 
-    def _fit_points(self, X: Matrix, y: np.ndarray, weight: FloatArray) -> None:
+    def _fit_points(self, X: Matrix, y: Targets, weight: FloatArray) -> None:
         plain = plain_logistic(self.C, tol=self.tol, max_iter=self.max_iter)
         if not sparse.issparse(X):
             X = np.asarray(X, dtype=np.float64)

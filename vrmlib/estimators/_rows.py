@@ -12,7 +12,7 @@ from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.metrics import pairwise_distances_argmin
 
-from vrmlib._checks import FloatArray, IntArray
+from vrmlib._checks import FloatArray, IntArray, Targets
 from vrmlib._input.columns import FixedColumns
 from vrmlib._input.learners import grows_trees, undo_small_moves
 from vrmlib._input.models import within_domain
@@ -80,7 +80,7 @@ class TrainingRows:
     """
 
     X: Matrix
-    y: np.ndarray
+    y: Targets
     weight: FloatArray | None
     raw: Matrix
     x_std: FloatArray | None

@@ -11,7 +11,7 @@ from sklearn.multioutput import RegressorChain
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
-from vrmlib._checks import FloatArray, IntArray
+from vrmlib._checks import FloatArray, IntArray, Targets
 from vrmlib._input.models import members, parts
 from vrmlib._input.rows import has_entry_per_row
 from vrmlib._input.tables import Matrix, as_table, take_rows
@@ -48,7 +48,7 @@ def splits_rows(model: BaseEstimator) -> bool:
 def fit_on_real_rows(
     model: BaseEstimator,
     X: Matrix,
-    y: np.ndarray,
+    y: Targets,
     weight: FloatArray | None,
     params: dict[str, Any],
 ) -> BaseEstimator:
@@ -76,7 +76,7 @@ def _fit_weighted(
     weight: FloatArray,
     model: BaseEstimator,
     X: Matrix,
-    y: np.ndarray,
+    y: Targets,
     given: ArrayLike | None,
     params: dict[str, Any],
 ) -> BaseEstimator:

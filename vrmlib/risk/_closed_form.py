@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator
 
-from vrmlib._checks import FloatArray, Loss
+from vrmlib._checks import FloatArray, Loss, Targets
 from vrmlib._input.tables import Matrix, read_block
 from vrmlib._input.task import predicts_classes
 from vrmlib._spread import NORMAL, Mixing, Spread, mean_positive_part
@@ -26,7 +26,7 @@ class _LinearModel:
 
 
 def exact_phi(
-    model: BaseEstimator, X: Matrix, y: np.ndarray, vicinity: Vicinity, loss: Loss
+    model: BaseEstimator, X: Matrix, y: Targets, vicinity: Vicinity, loss: Loss
 ) -> FloatArray | None:
     """Return phi at each row, or None if no closed form applies."""
     if vicinity.is_dirac:
@@ -66,11 +66,11 @@ def _has_closed_form(moments: Spread, loss: Loss) -> bool:
     return moments.law is not None
 
 
-def _knows_labels(model: BaseEstimator, y: np.ndarray) -> bool:
+def _knows_labels(model: BaseEstimator, y: Targets) -> bool:
     return predicts_classes(model) and set(y.tolist()) <= set(np.asarray(model.classes_).tolist())
 
 
-def _numeric_targets(model: BaseEstimator, y: np.ndarray) -> FloatArray:
+def _numeric_targets(model: BaseEstimator, y: Targets) -> FloatArray:
     """Return -1 and +1 for the two classes, or a regressor's targets as floats."""
     if predicts_classes(model):
         return 2.0 * class_codes(model, y) - 1

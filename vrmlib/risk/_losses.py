@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, is_regressor
 
-from vrmlib._checks import FloatArray, IntArray, Loss, check_choice
+from vrmlib._checks import FloatArray, IntArray, Loss, Targets, check_choice
 from vrmlib._input.models import parts
 from vrmlib._input.rows import check_labelled_rows
 from vrmlib._input.tables import Matrix, MatrixLike
@@ -88,7 +88,7 @@ def resolve_loss(model: BaseEstimator, loss: Loss) -> Callable[[Any, Any, Any], 
     return _LOSSES[loss]
 
 
-def class_codes(model: BaseEstimator, y: np.ndarray) -> IntArray:
+def class_codes(model: BaseEstimator, y: Targets) -> IntArray:
     """Return the position of each label among the model's classes."""
     if y.ndim > 1:
         raise ValueError("With several labels a row, use loss='zero_one' or a callable loss.")
@@ -101,7 +101,7 @@ def class_codes(model: BaseEstimator, y: np.ndarray) -> IntArray:
     return codes
 
 
-def _reshape_like_targets(predictions: Any, y: np.ndarray) -> Any:
+def _reshape_like_targets(predictions: Any, y: Targets) -> Any:
     """Return a column of predictions for each column of ``y``."""
     predictions = np.asarray(predictions).reshape(len(y), -1)
     if predictions.size != y.size:
@@ -112,22 +112,20 @@ def _reshape_like_targets(predictions: Any, y: np.ndarray) -> Any:
     return predictions
 
 
-def _zero_one(model: BaseEstimator, X: Matrix, y: np.ndarray) -> FloatArray:
+def _zero_one(model: BaseEstimator, X: Matrix, y: Targets) -> FloatArray:
     predictions = np.asarray(model.predict(X))
     if isinstance(predictions.flat[0], str) != isinstance(y.flat[0], str):
         raise ValueError("Of y and the model's labels, one is text and one is not. Use one kind.")
     return (_reshape_like_targets(predictions, y) != y.reshape(len(y), -1)).any(axis=1)
 
 
-def _log(model: BaseEstimator, X: Matrix, y: np.ndarray) -> FloatArray:
+def _log(model: BaseEstimator, X: Matrix, y: Targets) -> FloatArray:
     probabilities, codes = model.predict_proba(X), class_codes(model, y)
     probability = probabilities[np.arange(len(y)), codes]
     return -np.log(np.maximum(probability, np.finfo(np.float64).eps))
 
 
-def _scores_and_signs(
-    model: BaseEstimator, X: Matrix, y: np.ndarray
-) -> tuple[FloatArray, FloatArray]:
+def _scores_and_signs(model: BaseEstimator, X: Matrix, y: Targets) -> tuple[FloatArray, FloatArray]:
     """Return a classifier's scores and the signs they should have; one column for two classes."""
     if hasattr(model, "decision_function"):
         scores = model.decision_function(X)
@@ -154,7 +152,7 @@ def _has_one_vs_one_scores(model: BaseEstimator) -> bool:
     return any(part.settings.get("decision_function_shape") == "ovo" for part in parts(model))
 
 
-def _hinge(model: BaseEstimator, X: Matrix, y: np.ndarray) -> FloatArray:
+def _hinge(model: BaseEstimator, X: Matrix, y: Targets) -> FloatArray:
     scores, signs = _scores_and_signs(model, X, y)
     if signs.shape[1] == 1:
         return np.maximum(0, 1 - scores * signs)[:, 0]
@@ -162,18 +160,18 @@ def _hinge(model: BaseEstimator, X: Matrix, y: np.ndarray) -> FloatArray:
     return np.maximum(0, 1 - scores[signs > 0] + best_rival)
 
 
-def _residuals(model: BaseEstimator, X: Matrix, y: np.ndarray) -> FloatArray:
+def _residuals(model: BaseEstimator, X: Matrix, y: Targets) -> FloatArray:
     if predicts_classes(model):
         scores, signs = _scores_and_signs(model, X, y)
         return scores - signs
     return _reshape_like_targets(model.predict(X), y) - y.reshape(len(y), -1).astype(np.float64)
 
 
-def _squared(model: BaseEstimator, X: Matrix, y: np.ndarray) -> FloatArray:
+def _squared(model: BaseEstimator, X: Matrix, y: Targets) -> FloatArray:
     return np.sum(_residuals(model, X, y) ** 2, axis=1)
 
 
-def _absolute(model: BaseEstimator, X: Matrix, y: np.ndarray) -> FloatArray:
+def _absolute(model: BaseEstimator, X: Matrix, y: Targets) -> FloatArray:
     return np.sum(np.abs(_residuals(model, X, y)), axis=1)
 
 

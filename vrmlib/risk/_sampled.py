@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils import gen_batches
 
-from vrmlib._checks import FloatArray, Loss
+from vrmlib._checks import FloatArray, Loss, Targets
 from vrmlib._input.tables import Matrix, row_width, take_rows
 from vrmlib.risk._losses import point_losses
 from vrmlib.vicinities import Draws, Vicinity
@@ -22,7 +22,7 @@ _MIN_DEGREES_OF_FREEDOM = 16
 def sampled_phi(
     models: Sequence[BaseEstimator],
     X: Matrix,
-    y: np.ndarray,
+    y: Targets,
     vicinity: Vicinity,
     loss: Loss,
     n_draws: int,

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from vrmlib._checks import FloatArray, check_choice, check_count
+from vrmlib._checks import FloatArray, Targets, check_choice, check_count
 from vrmlib._input.tables import Matrix, as_floats, read_block, write_block
 from vrmlib._spread import NORMAL, Spread
 from vrmlib.vicinities import _scales
@@ -77,7 +77,7 @@ class AdditiveVicinity(Vicinity):
     def _fit(
         self,
         X: Matrix,
-        y: np.ndarray | None,
+        y: Targets | None,
         weight: FloatArray,
         task: str,
         x_std: FloatArray | None,
@@ -93,9 +93,7 @@ class AdditiveVicinity(Vicinity):
             labels = y.ravel()
         self._scale = self._learn_scale(X, labels, weight)
 
-    def _learn_scale(
-        self, X: Matrix, labels: np.ndarray | None, weight: FloatArray
-    ) -> _scales.Scale:
+    def _learn_scale(self, X: Matrix, labels: Targets | None, weight: FloatArray) -> _scales.Scale:
         if self.relative_to is None:
             return _scales.Scale(len(self.columns_))
         if self.relative_to == "norm":
@@ -139,7 +137,7 @@ class AdditiveVicinity(Vicinity):
         return noise
 
     def _compute_moments(
-        self, X: Matrix, y: np.ndarray | None, cell_variance: FloatArray | None
+        self, X: Matrix, y: Targets | None, cell_variance: FloatArray | None
     ) -> Spread:
         factors, columns = self._scale.factors, self.columns_
         n_groups, n_features = len(factors), X.shape[1]

@@ -14,6 +14,7 @@ from vrmlib._checks import (
     FloatArray,
     IntArray,
     Seed,
+    Targets,
     as_generator,
     check_choice,
     check_count,
@@ -331,7 +332,7 @@ class Vicinity(BaseEstimator):
     def _fit(
         self,
         X: Matrix,
-        y: np.ndarray | None,
+        y: Targets | None,
         weight: FloatArray,
         task: str,
         x_std: FloatArray | None,
@@ -360,7 +361,7 @@ class Vicinity(BaseEstimator):
         return request.with_own_targets(write_block(copies, rows, self.columns_, moved))
 
     def _compute_moments(
-        self, X: Matrix, y: np.ndarray | None, cell_variance: FloatArray | None
+        self, X: Matrix, y: Targets | None, cell_variance: FloatArray | None
     ) -> Spread | None:
         """Return the second moments at these checked rows, or None if they are unknown."""
         # Measurement noise comes first, so it would change what `variance` is given.

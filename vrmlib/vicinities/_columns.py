@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from vrmlib._checks import IntArray
+from vrmlib._checks import IntArray, Targets
 from vrmlib._input.columns import FixedColumns, fixed_columns
 from vrmlib._input.tables import Matrix, column_names, resolve_columns
 
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 def find_fixed_columns(
     vicinity: "Vicinity",
     X: Matrix,
-    y: np.ndarray | None = None,
+    y: Targets | None = None,
     models: Iterable[BaseEstimator] = (),
     fit_params: dict[str, Any] | None = None,
     *,

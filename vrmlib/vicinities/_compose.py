@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import clone
 
-from vrmlib._checks import FloatArray, IntArray
+from vrmlib._checks import FloatArray, IntArray, Targets
 from vrmlib._input.columns import FixedColumns
 from vrmlib._input.tables import Matrix
 from vrmlib.vicinities._base import Vicinity
@@ -120,7 +120,7 @@ class Compose(Vicinity):
     def _fit(
         self,
         X: Matrix,
-        y: np.ndarray | None,
+        y: Targets | None,
         weight: FloatArray,
         task: str,
         x_std: FloatArray | None,

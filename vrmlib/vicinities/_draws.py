@@ -10,7 +10,7 @@ from scipy import sparse, special
 from scipy.stats import qmc
 from sklearn.utils import gen_batches
 
-from vrmlib._checks import FloatArray, IntArray
+from vrmlib._checks import FloatArray, IntArray, Targets
 from vrmlib._input.tables import (
     Matrix,
     as_table,
@@ -116,7 +116,7 @@ class Request:
     """The checked arguments of one call to ``sample``."""
 
     X: Matrix
-    y: np.ndarray | None
+    y: Targets | None
     x_std: FloatArray | None
     source: RandomSource
     soft_labels: bool
@@ -132,7 +132,7 @@ class Request:
         cls,
         X: Matrix,
         rng: np.random.Generator,
-        y: np.ndarray | None = None,
+        y: Targets | None = None,
         soft_labels: bool = True,
     ) -> Self:
         """Ask for one draw of each row."""

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from vrmlib._checks import FloatArray
+from vrmlib._checks import FloatArray, Targets
 from vrmlib._input.tables import Matrix
 from vrmlib._spread import Spread
 from vrmlib.vicinities._base import Vicinity
@@ -65,7 +65,7 @@ class Dropout(Vicinity):
         return [0.5, 0.9] if quick else [0.2, 0.5, 0.8, 0.95]
 
     def _compute_moments(
-        self, X: Matrix, y: np.ndarray | None, cell_variance: FloatArray | None
+        self, X: Matrix, y: Targets | None, cell_variance: FloatArray | None
     ) -> Spread | None:
         moments = super()._compute_moments(X, y, cell_variance)
         if moments is None:

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, clone
 
-from vrmlib._checks import FloatArray, IntArray, Seed
+from vrmlib._checks import FloatArray, IntArray, Seed, Targets
 from vrmlib._input.columns import FixedColumns, fixed_by_type
 from vrmlib._input.tables import Matrix, MatrixLike, as_table, column_names
 from vrmlib._spread import NORMAL, Spread
@@ -101,7 +101,7 @@ def fit_clone(
 def fit_for_models(
     vicinity: Vicinity,
     X: MatrixLike,
-    y: np.ndarray,
+    y: Targets,
     has_classes: bool,
     models: Iterable[BaseEstimator] = (),
 ) -> Vicinity:
@@ -115,7 +115,7 @@ def fit_for_models(
 def fit_fixed_kernel(
     vicinity: Vicinity,
     X: MatrixLike,
-    y: np.ndarray,
+    y: Targets,
     has_classes: bool,
     models: Iterable[BaseEstimator],
 ) -> Vicinity:
@@ -137,7 +137,7 @@ def fit_fixed_kernel(
 def ensure_fitted(
     vicinity: Vicinity,
     X: Matrix,
-    y: np.ndarray,
+    y: Targets,
     has_classes: bool,
     models: Iterable[BaseEstimator] = (),
 ) -> Vicinity:
@@ -167,7 +167,7 @@ def ensure_fitted(
 
 
 def _needed_by_models(
-    vicinity: Vicinity, X: Matrix, y: np.ndarray, models: Iterable[BaseEstimator]
+    vicinity: Vicinity, X: Matrix, y: Targets, models: Iterable[BaseEstimator]
 ) -> FixedColumns:
     """Return the fixed columns, less those that are fixed only because they are binary."""
     return replace(find_fixed_columns(vicinity, X, y, models), binary=frozenset())

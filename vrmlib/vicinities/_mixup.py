@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse, special
 
-from vrmlib._checks import FloatArray, IntArray
+from vrmlib._checks import FloatArray, IntArray, Targets
 from vrmlib._input.rows import row_keys
 from vrmlib._input.tables import (
     Matrix,
@@ -101,7 +101,7 @@ class Mixup(Vicinity):
     def _fit(
         self,
         X: Matrix,
-        y: np.ndarray | None,
+        y: Targets | None,
         weight: FloatArray,
         task: str,
         x_std: FloatArray | None,
@@ -154,7 +154,7 @@ class Mixup(Vicinity):
         return partner.clip(first, last), strata >= 0
 
     def _compute_moments(
-        self, X: Matrix, y: np.ndarray | None, cell_variance: FloatArray | None
+        self, X: Matrix, y: Targets | None, cell_variance: FloatArray | None
     ) -> Spread:
         alpha = self.alpha
         # The partner's mean share: that of min(lambda, 1 - lambda) if the row takes the larger.
@@ -243,7 +243,7 @@ def _interpolate(own: FloatArray, other: FloatArray, share: FloatArray) -> Float
     return own
 
 
-def _split_by_class(draws: Draws, partner_labels: np.ndarray, share: FloatArray) -> Draws:
+def _split_by_class(draws: Draws, partner_labels: Targets, share: FloatArray) -> Draws:
     """List a point once for each class among its parents, weighted by that class's share."""
     agree = (draws.y == partner_labels).reshape(len(share), -1).all(axis=1)
     own_share = np.where(agree, 1.0, share)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from vrmlib._checks import FloatArray, IntArray
+from vrmlib._checks import FloatArray, IntArray, Targets
 from vrmlib._input.tables import (
     Matrix,
     as_table,
@@ -36,7 +36,7 @@ class ResamplingVicinity(Vicinity):
     def _fit(
         self,
         X: Matrix,
-        y: np.ndarray | None,
+        y: Targets | None,
         weight: FloatArray,
         task: str,
         x_std: FloatArray | None,

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from sklearn.neighbors import NearestNeighbors
 
-from vrmlib._checks import FloatArray, IntArray
+from vrmlib._checks import FloatArray, IntArray, Targets
 from vrmlib._input.task import label_positions
 
 MAX_COVARIANCE_FEATURES = 5_000
@@ -23,7 +23,7 @@ class Scale:
     def row_factor(self, block: FloatArray) -> FloatArray | None:
         return None
 
-    def group(self, y: np.ndarray | None) -> IntArray | None:
+    def group(self, y: Targets | None) -> IntArray | None:
         return None
 
 
@@ -38,7 +38,7 @@ class StdScale(Scale):
 class CovarianceScale(Scale):
     """Noise shaped like the covariance of the row's class, or of all rows if ``labels`` is None."""
 
-    def __init__(self, block: FloatArray, weight: FloatArray, labels: np.ndarray | None) -> None:
+    def __init__(self, block: FloatArray, weight: FloatArray, labels: Targets | None) -> None:
         if block.shape[1] > MAX_COVARIANCE_FEATURES:
             raise ValueError(
                 f"relative_to='covariance' takes at most {MAX_COVARIANCE_FEATURES:,} features, got "
@@ -54,7 +54,7 @@ class CovarianceScale(Scale):
             covariances.append(np.average(covariances, axis=0, weights=totals))
         self.factors = np.array([_square_root(covariance) for covariance in covariances])
 
-    def group(self, y: np.ndarray | None) -> IntArray | None:
+    def group(self, y: Targets | None) -> IntArray | None:
         if self.classes is None:
             return None
         if y is None:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from vrmlib._checks import FloatArray
+from vrmlib._checks import FloatArray, Targets
 from vrmlib._input.tables import Matrix
 from vrmlib.vicinities._base import Vicinity
 from vrmlib.vicinities._draws import Draws, Request
@@ -73,7 +73,7 @@ class FunctionVicinity(Vicinity):
     def _fit(
         self,
         X: Matrix,
-        y: np.ndarray | None,
+        y: Targets | None,
         weight: FloatArray,
         task: str,
         x_std: FloatArray | None,
