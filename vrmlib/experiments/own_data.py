@@ -20,10 +20,7 @@ from vrmlib.vicinities import Gaussian
 
 @contextmanager
 def file_or_example(path: str | None) -> Iterator[Path]:
-    """Yield the reader's file, or else the penguins saved as a European spreadsheet would.
-
-    The code that released pages show imports this function, and must keep running.
-    """
+    """Yield the reader's file, or else the penguins saved as a European spreadsheet would."""
     if path:
         yield Path(str(path))
         return
@@ -40,6 +37,13 @@ def file_or_example(path: str | None) -> Iterator[Path]:
         example = Path(folder, "penguins.csv")
         example.write_text(f"Palmer penguins\n\n{text}", encoding="utf-8-sig")
         yield example
+
+
+def start_of_example(n_lines: int = 5) -> str:
+    """Return the first lines of the example file."""
+    with file_or_example(None) as path:
+        lines = path.read_text(encoding="utf-8-sig").splitlines()
+    return "\n".join(lines[:n_lines])
 
 
 def column_overview(table: Table, limit: int = 40) -> pd.DataFrame:
