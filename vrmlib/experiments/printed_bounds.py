@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy.special import ndtr
-from sklearn.base import clone
 from sklearn.model_selection import train_test_split
 from sklearn.preprocessing import StandardScaler
 
@@ -174,10 +173,11 @@ def _one_sample(
     X, y = population.sample(n, rng)
     erm_gap = np.max(risks - family.loss_matrix(X, y).mean(axis=1))
     ghost_losses = _matched_ghost_losses(family, population, X, y, rng)
+    n_draws = max(2, _DRAWS_PER_SAMPLE // n)
     rows = []
     for name, vicinity in vicinities.items():
         is_mixup = vicinity.mixes_rows
-        phi = _monte_carlo_phi(family, vicinity, X, y, rng)
+        phi = family.phi_matrix(X, y, vicinity, n_draws=n_draws, random_state=rng)
         row = {"vicinity": name, "N": n, "gap": np.max(risks - phi.mean(axis=1))}
         row |= {"erm_gap": erm_gap, "omega_v": np.nan, "cover": np.nan}
         row |= _bounds_without_cover(len(family), differences[name].max(), X.shape, is_mixup)
@@ -201,19 +201,6 @@ def _matched_ghost_losses(
     X_ghost, y_ghost = population.sample(len(y), rng)
     order = match(np.column_stack([X, y]), np.column_stack([X_ghost, y_ghost])).permutation
     return family.loss_matrix(X_ghost[order], y_ghost[order])
-
-
-def _monte_carlo_phi(
-    family: ModelFamily, vicinity: Vicinity, X: FloatArray, y: IntArray, rng: np.random.Generator
-) -> FloatArray:
-    """Estimate phi from independent draws, on which the chapter's recorded results rest.
-
-    ``phi_matrix`` would give other estimates, from closed forms and Sobol points.
-    """
-    n_draws = max(2, _DRAWS_PER_SAMPLE // len(y))
-    draws = clone(vicinity).fit(X, y).sample(X, y, n_draws, rng)
-    weighted = family.loss_matrix(draws.X, draws.y) * draws.weight
-    return np.array([np.bincount(draws.origin, losses) for losses in weighted])
 
 
 def _bounds_without_cover(
