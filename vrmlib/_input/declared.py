@@ -11,6 +11,7 @@ from sklearn.naive_bayes import CategoricalNB
 from sklearn.preprocessing import Binarizer
 
 from vrmlib._checks import IntArray
+from vrmlib._input.models import parameter_name
 from vrmlib._input.tables import Matrix
 
 # As scikit-learn, imbalanced-learn, LightGBM and CatBoost spell it.
@@ -55,7 +56,7 @@ def _listed_categories(model: BaseEstimator, fit_params: dict[str, Any]) -> Any:
     if isinstance(model, CategoricalNB) or type(model).__name__ == "SMOTEN":
         return True
     settings = model.get_params(deep=False)
-    settings |= {name.rpartition("__")[2]: value for name, value in fit_params.items()}
+    settings |= {parameter_name(name): value for name, value in fit_params.items()}
     if settings.get("feature_types") is not None:  # XGBoost
         return np.asarray(settings["feature_types"]) == "c"
     for name in _CATEGORY_PARAMS:

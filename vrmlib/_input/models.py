@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from scipy import sparse
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, clone
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.model_selection import TunedThresholdClassifierCV
 from sklearn.pipeline import Pipeline
@@ -131,6 +131,22 @@ def final_model(estimator: BaseEstimator) -> tuple[str, BaseEstimator]:
     wrappers = (Pipeline, TransformedTargetRegressor)
     last = last_part(estimator, lambda parent: isinstance(parent, wrappers))
     return last.prefix, last.model
+
+
+def parameter_name(path: str) -> str:
+    """Return a parameter's own name: "C" for "pipeline__svc__C"."""
+    return path.rpartition("__")[2]
+
+
+def clone_with_seeds(estimator: BaseEstimator, next_seed: Callable[[], int]) -> BaseEstimator:
+    """Return a clone in which each ``random_state`` that was None, at any depth, has a seed."""
+    model = clone(estimator)
+    seeds = {
+        path: next_seed()
+        for path, value in model.get_params().items()
+        if path.endswith("random_state") and value is None
+    }
+    return model.set_params(**seeds) if seeds else model
 
 
 def apply_steps(steps: Iterable[BaseEstimator], X: Any) -> Any:

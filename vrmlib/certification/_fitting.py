@@ -12,10 +12,10 @@ from sklearn.utils.validation import check_is_fitted
 
 from vrmlib._checks import IntArray, check_count
 from vrmlib._input.labels import accepting_labels
-from vrmlib._input.models import parts
+from vrmlib._input.models import clone_with_seeds, parameter_name, parts
 from vrmlib._input.rows import has_entry_per_row
 from vrmlib._input.tables import MatrixLike
-from vrmlib.estimators import VicinalClassifier, VicinalRegressor
+from vrmlib.estimators import wrap_model
 from vrmlib.vicinities import Vicinity
 
 # About how many cells of noisy copies a model is given to predict in one call.
@@ -70,13 +70,7 @@ def check_prediction_count(n_rows: int, n_draws: int) -> None:
 
 def seeded_clone(estimator: BaseEstimator, rng: np.random.Generator) -> BaseEstimator:
     """Return a clone in which every ``random_state`` that was None is drawn from ``rng``."""
-    model = clone(estimator)
-    seeds = {
-        path: int(rng.integers(2**31))
-        for path, value in _params_named(model, "random_state").items()
-        if value is None
-    }
-    return model.set_params(**seeds) if seeds else model
+    return clone_with_seeds(estimator, lambda: int(rng.integers(2**31)))
 
 
 def seeded_vicinal_models(
@@ -93,19 +87,12 @@ def _with_vicinity(
     model: BaseEstimator, vicinity: Vicinity, n_draws: int, seed: int
 ) -> BaseEstimator:
     """Give the vicinity to the vicinal estimators in ``model``, or wrap it if it has none."""
-    paths = _params_named(model, "vicinity")
+    paths = [path for path in model.get_params() if parameter_name(path) == "vicinity"]
     if paths:
         return clone(model).set_params(**dict.fromkeys(paths, vicinity))
     if vicinity.is_dirac:
         return model
-    wrapper = VicinalClassifier if is_classifier(model) else VicinalRegressor
-    return wrapper(model, vicinity, n_draws=n_draws, random_state=seed)
-
-
-def _params_named(model: BaseEstimator, name: str) -> dict[str, Any]:
-    """Return the parameters of this name at any depth, by their paths for ``set_params``."""
-    params = model.get_params()
-    return {path: value for path, value in params.items() if path.split("__")[-1] == name}
+    return wrap_model(model, vicinity, n_draws, seed)
 
 
 def select_rows(X: MatrixLike, y: NDArray[Any], rows: IntArray) -> tuple[MatrixLike, NDArray[Any]]:

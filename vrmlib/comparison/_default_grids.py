@@ -56,11 +56,6 @@ _BOOSTING = (ensemble.GradientBoostingClassifier, ensemble.GradientBoostingRegre
 _HIST_BOOSTING = (ensemble.HistGradientBoostingClassifier, ensemble.HistGradientBoostingRegressor)
 
 
-def parameter_name(path: str) -> str:
-    """Return a parameter's own name: "C" for "pipeline__svc__C"."""
-    return path.rpartition("__")[2]
-
-
 def fits_fast(estimator: BaseEstimator, n_classes: int) -> bool:
     """Whether the model is of a kind that fits fast enough to afford more repeats."""
     model = final_model(estimator)[1]

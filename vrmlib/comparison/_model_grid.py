@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 import pandas as pd
 from scipy import sparse
-from sklearn.base import BaseEstimator, clone, is_classifier
+from sklearn.base import BaseEstimator, clone
 from sklearn.compose import ColumnTransformer
 from sklearn.model_selection import ParameterGrid
 from sklearn.pipeline import Pipeline
@@ -15,13 +15,13 @@ from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, RobustScaler, Stan
 
 from vrmlib._checks import IntArray, Targets
 from vrmlib._input.learners import params_for_draws
-from vrmlib._input.models import final_model, is_sampling_forest
+from vrmlib._input.models import clone_with_seeds, final_model, is_sampling_forest
 from vrmlib._input.tables import Matrix, row_width, take_rows
 from vrmlib._setup.candidates import all_vicinities
 from vrmlib._setup.resolve import Setup
 from vrmlib.comparison._default_grids import Grid, Setting, default_grid
 from vrmlib.comparison._linear_models import exact_vicinal_model, has_well_scaled_columns
-from vrmlib.estimators import VicinalClassifier, VicinalRegressor
+from vrmlib.estimators import wrap_model
 from vrmlib.vicinities import Vicinity
 
 # The steps of a pipeline, with their names.
@@ -84,8 +84,7 @@ class ModelGrid:
         )
         if exact is not None:
             return exact
-        wrapper = VicinalClassifier if is_classifier(model) else VicinalRegressor
-        return wrapper(model, vicinity, n_draws=self.n_draws, random_state=seed)
+        return wrap_model(model, vicinity, self.n_draws, seed)
 
 
 def make_model_grid(
@@ -99,7 +98,9 @@ def make_model_grid(
     seed: int,
 ) -> ModelGrid:
     """Return the models to try. The ``train`` rows set the scales of a default grid."""
-    estimator = _with_seed(setup.make_model(has_own_grid=param_grid is not None), seed)
+    estimator = setup.make_model(has_own_grid=param_grid is not None)
+    # With fixed seeds, the methods differ by their vicinities alone.
+    estimator = clone_with_seeds(estimator, lambda: seed)
     X, y = take_rows(setup.X, train), setup.y[train]
     preprocessing: Steps = []
     if _needs_preprocessor(estimator, setup, X, y):
@@ -170,16 +171,6 @@ def can_fit(estimator: BaseEstimator, X: Matrix, y: Targets, X_predict: Matrix) 
     except (AttributeError, LookupError, TypeError, ValueError):
         return False
     return True
-
-
-def _with_seed(estimator: BaseEstimator, seed: int) -> BaseEstimator:
-    """Fill in missing seeds, so that the methods differ by their vicinities alone."""
-    seeds = {
-        name: seed
-        for name, value in estimator.get_params().items()
-        if name.endswith("random_state") and value is None
-    }
-    return clone(estimator).set_params(**seeds)
 
 
 def _with_setting(estimator: BaseEstimator, setting: Setting) -> BaseEstimator:

@@ -15,7 +15,7 @@ from vrmlib.comparison._default_grids import Grid, Setting
 from vrmlib.comparison._model_grid import ModelGrid, can_fit, make_model_grid
 from vrmlib.comparison._scoring import Scoring
 from vrmlib.comparison._splits import Split, Splitter
-from vrmlib.vicinities import Vicinity
+from vrmlib.vicinities import may_read_column_names
 
 # A fit on this many rows shows whether a model needs the names of the columns.
 _ROWS_FOR_A_TRIAL_FIT = 500
@@ -99,7 +99,7 @@ def as_array_if_possible(setup: Setup, scoring: Scoring, train: IntArray) -> Set
     is_numeric = len(setup.columns.numeric) == len(setup.columns.names)
     if not (isinstance(setup.X, pd.DataFrame) and is_numeric):
         return setup
-    if scoring.is_custom or any(map(_may_read_names, all_vicinities(setup.candidates))):
+    if scoring.is_custom or any(map(may_read_column_names, all_vicinities(setup.candidates))):
         return setup
     X = as_floats(setup.X)
     if not setup.has_named_model:
@@ -108,12 +108,3 @@ def as_array_if_possible(setup: Setup, scoring: Scoring, train: IntArray) -> Set
         if not can_fit(setup.estimator, X_some, setup.y[some], X_some[:1]):
             return setup
     return replace(setup, X=X)
-
-
-def _may_read_names(vicinity: Vicinity) -> bool:
-    """Whether it names columns or runs the user's code, which may look them up by name."""
-    params = vicinity.get_params(deep=False)
-    if "vicinities" in params:
-        return any(map(_may_read_names, params["vicinities"]))
-    has_own_fit = vicinity.learns_from_data and not vicinity.is_scale_free
-    return "func" in params or params.get("columns") is not None or has_own_fit

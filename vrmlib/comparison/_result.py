@@ -10,9 +10,10 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 
 from vrmlib._checks import Targets
+from vrmlib._input.models import parameter_name
 from vrmlib._input.tables import Matrix
 from vrmlib._results import Result
-from vrmlib.comparison._default_grids import Setting, parameter_name
+from vrmlib.comparison._default_grids import Setting
 from vrmlib.comparison._scoring import perfect_score
 from vrmlib.vicinities import Vicinity
 

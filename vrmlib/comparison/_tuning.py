@@ -10,7 +10,8 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from vrmlib._checks import IntArray
-from vrmlib.comparison._default_grids import Grid, parameter_name
+from vrmlib._input.models import parameter_name
+from vrmlib.comparison._default_grids import Grid
 from vrmlib.comparison._fold import Fold
 from vrmlib.comparison._plan import Plan
 from vrmlib.vicinities import Vicinity

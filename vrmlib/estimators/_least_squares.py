@@ -12,7 +12,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from vrmlib._checks import FloatArray, Targets
 from vrmlib._input.tables import Matrix
-from vrmlib._spread import Mixing, Spread
+from vrmlib._moments import Mixing, Moments
 
 MAX_FEATURES = 20_000
 # Beyond this ratio of a column's sum of squares to its penalty, the rows' kernel loses its digits.
@@ -24,7 +24,7 @@ _Copies: TypeAlias = list[tuple[FloatArray, float]]
 
 
 def least_squares(
-    rows: Matrix, y: Targets, weight: FloatArray, moments: Spread, alpha: float
+    rows: Matrix, y: Targets, weight: FloatArray, moments: Moments, alpha: float
 ) -> tuple[FloatArray, FloatArray]:
     """Return the slopes, one row for each target, and the intercepts."""
     targets = np.asarray(y, dtype=np.float64).reshape(len(y), -1)
@@ -73,7 +73,7 @@ def _solve_dense(
     x_mean: FloatArray,
     targets: FloatArray,
     weight: FloatArray,
-    moments: Spread,
+    moments: Moments,
     alpha: float,
 ) -> FloatArray:
     n_rows, n_features = rows.shape
@@ -120,7 +120,7 @@ def _solve_sparse(
     x_mean: FloatArray,
     targets: FloatArray,
     weight: FloatArray,
-    moments: Spread,
+    moments: Moments,
     alpha: float,
 ) -> FloatArray:
     """Conjugate gradients, which need only products with the rows, so that these stay sparse."""

@@ -12,8 +12,8 @@ from sklearn.utils import gen_batches
 
 from vrmlib._checks import FloatArray, IntArray, Seed, Targets, check_count, check_positive
 from vrmlib._input.tables import Matrix, MatrixLike
+from vrmlib._moments import NORMAL, Moments
 from vrmlib._sklearn import plain_logistic
-from vrmlib._spread import NORMAL, Spread
 from vrmlib.estimators._base import VicinalLinearClassifierBase
 from vrmlib.estimators._logistic_integral import mean_logistic_loss
 from vrmlib.estimators._softmax_integral import mean_log_partition
@@ -24,7 +24,7 @@ from vrmlib.vicinities import (
 )
 
 # Rows, their class codes, their shares of the weight, and their vicinities' moments.
-_Batch: TypeAlias = tuple[Matrix, IntArray, FloatArray, Spread]
+_Batch: TypeAlias = tuple[Matrix, IntArray, FloatArray, Moments]
 
 _SOFTMAX_NODES = 512
 _ROWS_FOR_SCALING = 2048
@@ -151,7 +151,7 @@ class VicinalLogisticRegression(VicinalLinearClassifierBase):
         self.coef_, self.intercept_, self.n_iter_ = plain.coef_, plain.intercept_, plain.n_iter_
 
     def _fit_gaussian(
-        self, rows: FloatArray, codes: IntArray, weight: FloatArray, moments: Spread
+        self, rows: FloatArray, codes: IntArray, weight: FloatArray, moments: Moments
     ) -> None:
         penalty = 1 / (self.C * weight.sum())
         share = weight / weight.sum()
@@ -213,7 +213,7 @@ def _standardisation(
 
 
 def _batches(
-    rows: Matrix, codes: IntArray, share: FloatArray, moments: Spread, n_scores: int
+    rows: Matrix, codes: IntArray, share: FloatArray, moments: Moments, n_scores: int
 ) -> list[_Batch]:
     """Split the rows so that the covariances of their scores never fill the memory."""
     size = max(1, _COVARIANCE_CELLS_AT_ONCE // n_scores**2)

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import special
 
 from vrmlib._checks import FloatArray
-from vrmlib._spread import mean_positive_part
+from vrmlib._moments import mean_positive_part
 
 # Gauss-Hermite nodes needed up to each standard deviation. Beyond the last, the loss's bend is
 # too sharp for any affordable number of them.

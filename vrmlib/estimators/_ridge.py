@@ -9,7 +9,7 @@ from sklearn.utils import check_array
 
 from vrmlib._checks import FloatArray, Seed, check_non_negative
 from vrmlib._input.tables import MatrixLike
-from vrmlib._spread import Spread
+from vrmlib._moments import Moments
 from vrmlib.estimators._base import VicinalLinearModel
 from vrmlib.estimators._least_squares import least_squares
 from vrmlib.vicinities import (
@@ -100,7 +100,7 @@ class VicinalRidge(MultiOutputMixin, RegressorMixin, VicinalLinearModel):
             rows = check_array(draws.X, "csr", dtype=np.float64, input_name="the vicinity's draws")
             targets, weight = draws.y, draws.weight
             # The draws are plain points, with no variance of their own.
-            moments = Spread(np.zeros((1, rows.shape[1])))
+            moments = Moments(np.zeros((1, rows.shape[1])))
         coef, intercept = least_squares(rows, targets, weight, moments, alpha)
         self.coef_ = coef[0] if len(coef) == 1 else coef
         self.intercept_ = float(intercept[0]) if y.ndim == 1 else intercept

@@ -12,7 +12,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
 from vrmlib._checks import FloatArray, IntArray, Targets
-from vrmlib._input.models import members, parts
+from vrmlib._input.models import members, parameter_name, parts
 from vrmlib._input.rows import has_entry_per_row
 from vrmlib._input.tables import Matrix, as_table, take_rows
 from vrmlib.estimators._proxy import Proxy, without_proxies
@@ -130,7 +130,7 @@ def _fit_requests(model: BaseEstimator) -> dict[str, Any]:
 
 def _words(name: str) -> set[str]:
     """Return the words of an argument's name, without the prefix of its pipeline step."""
-    return set(name.rpartition("__")[2].split("_"))
+    return set(parameter_name(name).split("_"))
 
 
 def _is_per_row(name: str, value: Any, n_rows: int) -> bool:

@@ -273,3 +273,9 @@ class VicinalRegressor(RegressorMixin, _VicinalWrapper):
         tags.target_tags = replace(inner.target_tags, required=True)
         tags.regressor_tags = inner.regressor_tags or tags.regressor_tags
         return tags
+
+
+def wrap_model(model: BaseEstimator, vicinity: Vicinity, n_draws: int, seed: int) -> BaseEstimator:
+    """Return the model in the wrapper for its task."""
+    wrapper = VicinalClassifier if is_classifier(model) else VicinalRegressor
+    return wrapper(model, vicinity, n_draws=n_draws, random_state=seed)

@@ -12,7 +12,7 @@ from scipy import optimize, special
 
 from vrmlib._checks import FloatArray, check_count
 from vrmlib._input.tables import MatrixLike
-from vrmlib._spread import Spread
+from vrmlib._moments import Moments
 from vrmlib.estimators._base import VicinalLinearClassifierBase
 from vrmlib.vicinities import (
     Vicinity,
@@ -110,13 +110,13 @@ class _Problem:
     # Each standardised row and a 1, times the row's sign. The product with a point is a margin.
     signed_rows: FloatArray
     share: FloatArray
-    moments: Spread
+    moments: Moments
     centre: FloatArray
     scale: FloatArray
 
     @classmethod
     def standardised(
-        cls, rows: FloatArray, signs: FloatArray, share: FloatArray, moments: Spread
+        cls, rows: FloatArray, signs: FloatArray, share: FloatArray, moments: Moments
     ) -> Self:
         centre = share @ rows
         scale = np.sqrt(share @ (rows - centre) ** 2 + moments.total_variance(share))

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import ndtr
-from sklearn.base import BaseEstimator
+from scipy.special import ndtr, roots_jacobi
+from sklearn.base import BaseEstimator, clone
 
 from vrmlib._checks import (
     FloatArray,
@@ -19,11 +19,12 @@ from vrmlib._checks import (
     check_count,
     check_non_negative,
 )
-from vrmlib.problems._smoothed_risk import smoothed_risk
+from vrmlib._moments import NORMAL, Moments
 from vrmlib.problems._table_population import TablePopulation
-from vrmlib.vicinities import Vicinity, check_vicinity
+from vrmlib.vicinities import Vicinity, check_vicinity, get_moments
 
 _POINTS_PER_DRAW = 1024
+_N_NODES = 96
 
 
 @dataclass(frozen=True)
@@ -103,7 +104,28 @@ class TwoGaussians:
         The vicinity is `Mixup`, or `Gaussian` or `UniformBall` with ``relative_to=None``.
         """
         coef = np.atleast_2d(np.asarray(coef, float))
-        return smoothed_risk(self, coef, np.atleast_1d(intercept), vicinity)
+        intercept = np.atleast_1d(intercept)
+        # Fitting checks the vicinity's parameters.
+        X, y = self.sample(10, random_state=0)
+        moments = get_moments(clone(vicinity).fit(X, y), X, y)
+        if vicinity.is_dirac:
+            return self.risk(coef, intercept)
+        if moments is None or not _is_isotropic(moments, vicinity):
+            raise ValueError(
+                "On TwoGaussians the exact risk needs Mixup, or Gaussian or UniformBall with "
+                "relative_to=None, on all columns. For others use "
+                "TablePopulation(*problem.sample(n))."
+            )
+        if moments.mixing is not None:
+            return _mixup_risk(self, coef, intercept, moments.mixing.alpha)
+        std = np.sqrt(moments.shapes[0, 0])
+        if moments.law == NORMAL:
+            return self.risk(coef, intercept, std)
+        assert moments.law is not None
+        offsets, weights = _symmetric_beta_nodes(moments.law)
+        radius = std * np.sqrt(2 * moments.law + 1)
+        shifts = radius * np.outer(offsets, np.linalg.norm(coef, axis=1))
+        return weights @ self.risk(coef, intercept + shifts)
 
     def model_risks(
         self,
@@ -141,3 +163,33 @@ class TwoGaussians:
 
 def _is_linear_in_signs(model: BaseEstimator) -> bool:
     return hasattr(model, "coef_") and list(getattr(model, "classes_", [])) == [-1, 1]
+
+
+def _is_isotropic(moments: Moments, vicinity: Vicinity) -> bool:
+    """Whether every row and every direction is treated the same, in a way that is known."""
+    if moments.mixing is not None:
+        return len(moments.mixing.columns) == moments.shapes.shape[1]
+    is_fixed = moments.is_shared and not vicinity.learns_from_data
+    return moments.law is not None and is_fixed and np.ptp(moments.shapes) == 0
+
+
+def _mixup_risk(
+    problem: TwoGaussians, coef: FloatArray, intercept: FloatArray, alpha: float
+) -> FloatArray:
+    """Given the two labels and the mixing weight, the mixed point is Gaussian."""
+    nodes, weights = _symmetric_beta_nodes(alpha)
+    share = (1 + nodes[:, None]) / 2
+    norm = np.linalg.norm(coef, axis=1)
+    score_std = np.hypot(share, 1 - share) * np.where(norm > 0, norm, np.finfo(float).eps)
+    risk = np.zeros(len(coef))
+    for own, partner in [(1, 1), (1, -1), (-1, 1), (-1, -1)]:
+        label = share * own + (1 - share) * partner
+        p_positive = ndtr((problem.separation * label * coef[:, 0] + intercept) / score_std)
+        risk += weights @ ((1 + label) / 2 - label * p_positive) / 4
+    return risk
+
+
+def _symmetric_beta_nodes(shape: float) -> tuple[FloatArray, FloatArray]:
+    """Return the Gauss-Jacobi rule for Beta(shape, shape), stretched to [-1, 1]."""
+    nodes, weights = roots_jacobi(_N_NODES, shape - 1, shape - 1)
+    return nodes, weights / weights.sum()

@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator
 from vrmlib._checks import FloatArray, Loss, Targets
 from vrmlib._input.tables import Matrix, read_block
 from vrmlib._input.task import predicts_classes
-from vrmlib._spread import NORMAL, Mixing, Spread, mean_positive_part
+from vrmlib._moments import NORMAL, Mixing, Moments, mean_positive_part
 from vrmlib.risk._losses import class_codes, point_losses
 from vrmlib.vicinities import (
     Vicinity,
@@ -57,7 +57,7 @@ def exact_phi(
     return phi
 
 
-def _has_closed_form(moments: Spread, loss: Loss) -> bool:
+def _has_closed_form(moments: Moments, loss: Loss) -> bool:
     """The squared loss needs only the moments. The others need the distribution of the noise."""
     if loss == "squared":
         return True

@@ -20,6 +20,7 @@ from vrmlib.vicinities._interface import (
     get_moments,
     has_partners,
     has_variance,
+    may_read_column_names,
     sample_for_training,
     stores_rows,
 )

@@ -7,7 +7,7 @@ import numpy as np
 
 from vrmlib._checks import FloatArray, Targets, check_choice, check_count
 from vrmlib._input.tables import Matrix, as_floats, read_block, write_block
-from vrmlib._spread import NORMAL, Spread
+from vrmlib._moments import NORMAL, Moments
 from vrmlib.vicinities import _scales
 from vrmlib.vicinities._base import Vicinity
 from vrmlib.vicinities._columns import choose_columns
@@ -63,7 +63,7 @@ class AdditiveVicinity(Vicinity):
 
     @property
     def _law(self) -> float:
-        """The distribution of the noise along one direction, as in `Spread.law`."""
+        """The distribution of the noise along one direction, as in `Moments.law`."""
         raise NotImplementedError
 
     @property
@@ -138,7 +138,7 @@ class AdditiveVicinity(Vicinity):
 
     def _compute_moments(
         self, X: Matrix, y: Targets | None, cell_variance: FloatArray | None
-    ) -> Spread:
+    ) -> Moments:
         factors, columns = self._scale.factors, self.columns_
         n_groups, n_features = len(factors), X.shape[1]
         if factors.ndim == 2:
@@ -153,7 +153,7 @@ class AdditiveVicinity(Vicinity):
             row_variance = self._scale.row_factor(read_block(X, columns)) ** 2
         # Only Gaussian noise keeps its distribution when measurement errors are added.
         law = self._law if cell_variance is None or self._law == NORMAL else None
-        return Spread(shapes, self._scale.group(y), row_variance, cell_variance, law)
+        return Moments(shapes, self._scale.group(y), row_variance, cell_variance, law)
 
 
 class Gaussian(AdditiveVicinity):

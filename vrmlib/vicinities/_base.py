@@ -34,7 +34,7 @@ from vrmlib._input.tables import (
     write_block,
 )
 from vrmlib._input.task import TASKS, guess_task, possible_tasks
-from vrmlib._spread import Spread
+from vrmlib._moments import Moments
 from vrmlib.vicinities._columns import choose_columns
 from vrmlib.vicinities._draws import (
     Draws,
@@ -362,7 +362,7 @@ class Vicinity(BaseEstimator):
 
     def _compute_moments(
         self, X: Matrix, y: Targets | None, cell_variance: FloatArray | None
-    ) -> Spread | None:
+    ) -> Moments | None:
         """Return the second moments at these checked rows, or None if they are unknown."""
         # Measurement noise comes first, so it would change what `variance` is given.
         if cell_variance is not None or not self._has_variance or X.ndim != 2:
@@ -375,7 +375,7 @@ class Vicinity(BaseEstimator):
             variance = np.broadcast_to(as_floats(variance), block.shape)
         if len(self.columns_) < X.shape[1]:
             variance = variance @ selection_matrix(self.columns_, X.shape[1])
-        return Spread(np.zeros((1, X.shape[1])), cell_variance=variance)
+        return Moments(np.zeros((1, X.shape[1])), cell_variance=variance)
 
     def _default_columns(self) -> IntArray:
         """Return the positions that the fitted vicinity moves without the user naming them."""
@@ -399,6 +399,11 @@ class Vicinity(BaseEstimator):
     def _depends_on_task(self) -> bool:
         """Whether the draws differ between classification and regression."""
         return False
+
+    @property
+    def _may_read_column_names(self) -> bool:
+        has_own_fit = self.learns_from_data and not self.is_scale_free
+        return has_own_fit or getattr(self, "columns", None) is not None
 
     @classmethod
     def _usual_widths(cls, n_columns: int, input_noise: float, quick: bool) -> list[float]:

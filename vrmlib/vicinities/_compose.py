@@ -101,6 +101,10 @@ class Compose(Vicinity):
     def _depends_on_task(self) -> bool:
         return any(step._depends_on_task for step in self._steps)
 
+    @property
+    def _may_read_column_names(self) -> bool:
+        return any(step._may_read_column_names for step in self._steps)
+
     def row_shape(self, n_columns: int) -> tuple[int, ...] | None:
         """Return the shape that the first step for images or series gives a row, or None."""
         for step in self._steps:

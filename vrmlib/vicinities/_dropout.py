@@ -8,7 +8,7 @@ from scipy import sparse
 
 from vrmlib._checks import FloatArray, Targets
 from vrmlib._input.tables import Matrix
-from vrmlib._spread import Spread
+from vrmlib._moments import Moments
 from vrmlib.vicinities._base import Vicinity
 
 
@@ -66,7 +66,7 @@ class Dropout(Vicinity):
 
     def _compute_moments(
         self, X: Matrix, y: Targets | None, cell_variance: FloatArray | None
-    ) -> Spread | None:
+    ) -> Moments | None:
         moments = super()._compute_moments(X, y, cell_variance)
         if moments is None:
             return None

@@ -15,7 +15,7 @@ from sklearn.base import BaseEstimator, clone
 from vrmlib._checks import FloatArray, IntArray, Seed, Targets
 from vrmlib._input.columns import FixedColumns, fixed_by_type
 from vrmlib._input.tables import Matrix, MatrixLike, as_table, column_names
-from vrmlib._spread import NORMAL, Spread
+from vrmlib._moments import NORMAL, Moments
 from vrmlib.vicinities._base import Vicinity
 from vrmlib.vicinities._columns import find_fixed_columns
 from vrmlib.vicinities._draws import Draws
@@ -45,14 +45,19 @@ def stores_rows(vicinity: Vicinity) -> bool:
     return vicinity._stores_rows
 
 
+def may_read_column_names(vicinity: Vicinity) -> bool:
+    """Whether it names columns, or gives the table to the user's code, which may use the names."""
+    return vicinity._may_read_column_names
+
+
 def get_moments(
     vicinity: Vicinity, X: MatrixLike, y: ArrayLike | None, x_std: FloatArray | None = None
-) -> Spread | None:
+) -> Moments | None:
     """Return a fitted vicinity's second moments at these rows, or None if they are unknown."""
     X, y = vicinity._check_fitted_input(X, y)
     cell_variance = None if x_std is None else x_std**2
     if vicinity.is_dirac:
-        return Spread(np.zeros((1, X.shape[-1])), cell_variance=cell_variance, law=NORMAL)
+        return Moments(np.zeros((1, X.shape[-1])), cell_variance=cell_variance, law=NORMAL)
     # Restoring or rounding the draws changes their moments.
     if vicinity._restored.size or vicinity._rounds_draws:
         return None

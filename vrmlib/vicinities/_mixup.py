@@ -16,7 +16,7 @@ from vrmlib._input.tables import (
     take_rows,
     write_block,
 )
-from vrmlib._spread import Mixing, Spread
+from vrmlib._moments import Mixing, Moments
 from vrmlib.vicinities._base import Vicinity
 from vrmlib.vicinities._columns import choose_columns, get_fixed_columns
 from vrmlib.vicinities._draws import Draws, Request
@@ -155,7 +155,7 @@ class Mixup(Vicinity):
 
     def _compute_moments(
         self, X: Matrix, y: Targets | None, cell_variance: FloatArray | None
-    ) -> Spread:
+    ) -> Moments:
         alpha = self.alpha
         # The partner's mean share: that of min(lambda, 1 - lambda) if the row takes the larger.
         share = special.betainc(alpha + 1, alpha, 0.5) if self._keeps_columns else 0.5
@@ -175,7 +175,7 @@ class Mixup(Vicinity):
             strata=strata,
             partner_strata=partner_strata,
         )
-        return Spread(np.zeros((1, X.shape[1])), cell_variance=cell_variance, mixing=mixing)
+        return Moments(np.zeros((1, X.shape[1])), cell_variance=cell_variance, mixing=mixing)
 
     def _draw(self, request: Request) -> Draws:
         if self.is_dirac:

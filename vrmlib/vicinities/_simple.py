@@ -70,6 +70,10 @@ class FunctionVicinity(Vicinity):
         """Call ``func``."""
         return self.func(X, rng) if self.width is None else self.func(X, rng, self.width)
 
+    @property
+    def _may_read_column_names(self) -> bool:
+        return True
+
     def _fit(
         self,
         X: Matrix,

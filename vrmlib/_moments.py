@@ -42,7 +42,7 @@ class Mixing:
 
 
 @dataclass(frozen=True, eq=False)
-class Spread:
+class Moments:
     """The second moments of each row's vicinity.
 
     Row i has covariance ``row_variance[i] * shapes[group[i]] + diag(cell_variance[i])``.
