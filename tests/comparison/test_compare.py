@@ -303,7 +303,7 @@ def test_a_dask_cluster_gives_the_same_result():
         ({"estimator": "svm", "X": np.ones((20_002, 1)), "y": [0, 1] * 10_001}, "at most 20,000"),
         ({"X": np.eye(4), "y": [0, 1, 0, 1]}, "at least 10 rows"),
         ({"X": np.eye(60)}, "nothing to move"),
-        ({"X": np.full((60, 2), np.inf)}, "infinity"),
+        ({"X": np.where(np.eye(60, 3), np.inf, line()[0])}, "infinity"),
         ({"X": messy()[0].assign(day=pd.Timestamp("2020"))}, "'day' holds times"),
         ({"y": ["a"] * 60}, "one class"),
         ({"y": ["a", "b", None] * 20}, "missing"),

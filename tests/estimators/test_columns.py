@@ -385,3 +385,17 @@ def test_dtype_dependent_steps_get_integer_draws(vicinity):
     wrapped = VicinalClassifier(model, vicinity).fit(pixels, y)
     assert len(wrapped.vicinity_.columns_) == 4
     np.testing.assert_allclose(wrapped.estimator_[-1].coef_, model.fit(pixels, y)[-1].coef_)
+
+
+@pytest.mark.parametrize("container", [np.asarray, pd.DataFrame])
+def test_infinity_is_refused_only_in_a_column_that_moves(container):
+    rng = np.random.default_rng(0)
+    rows = rng.normal(size=(100, 3))
+    rows[::2, 2] = np.inf
+    labels, rows = rows[:, 0] > 0, container(rows)
+    model, elsewhere = HistGradientBoostingClassifier(max_iter=5), Gaussian(0.1, columns=[0])
+    wrapped = VicinalClassifier(model, elsewhere, random_state=0).fit(rows, labels)
+    assert wrapped.score(rows, labels) > 0.9
+    assert guarantees(model, rows, labels, elsewhere, random_state=0).bound < 1
+    with pytest.raises(ValueError, match="infinity"):
+        VicinalClassifier(model, Gaussian()).fit(rows, labels)

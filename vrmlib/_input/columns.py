@@ -16,6 +16,7 @@ from vrmlib._input.models import parts
 from vrmlib._input.tables import (
     Matrix,
     categorical_columns,
+    finite_columns,
     numeric_columns,
     read_block,
     resolve_columns,
@@ -108,7 +109,6 @@ def fixed_columns(
         return FixedColumns(needs_ties=any(map(binarizes, estimators)))
 
     fit_params = fit_params or {}
-    numeric = numeric_columns(X)
     categorical = set(categorical_columns(X).tolist())
     groups = []
     for model in models:
@@ -116,8 +116,9 @@ def fixed_columns(
     # A model that preprocesses its columns may take text. For any other, text is an error later.
     text = set()
     if groups:
-        text = set(range(X.shape[1])) - set(numeric.tolist()) - categorical
+        text = set(range(X.shape[1])) - set(numeric_columns(X).tolist()) - categorical
 
+    numeric = finite_columns(X)
     probed = numeric if named is None else np.intersect1d(numeric, resolve_columns(X, named))
     jumps = find_jumps(groups, X, y, probed, fit_params) if probed.size else Jumps()
     binary = set(_binary_columns(X, numeric).tolist())

@@ -12,7 +12,7 @@ from sklearn.base import BaseEstimator
 
 from vrmlib._checks import FloatArray, IntArray
 from vrmlib._input.models import class_names, parts
-from vrmlib._input.tables import Matrix, numeric_columns, read_block, write_block
+from vrmlib._input.tables import Matrix, finite_columns, read_block, write_block
 
 # Settings that count rows, each with the largest value at which it restricts nothing.
 _ROW_COUNTS = {
@@ -97,7 +97,7 @@ def undo_small_moves(points: Matrix, X: Matrix, origin: IntArray) -> Any:
     """
     if sparse.issparse(points) or points.ndim != 2:
         return points
-    numeric = numeric_columns(points)
+    numeric = finite_columns(points)
     drawn = read_block(points, numeric)
     real = read_block(X, numeric)
     half_gap = _distance_to_next_value(real) / 2

@@ -109,6 +109,16 @@ def numeric_columns(X: Matrix) -> IntArray:
     return _keep_numeric(X, np.delete(np.arange(X.shape[1]), categorical_columns(X)))
 
 
+def finite_columns(X: Matrix) -> IntArray:
+    """Return the `numeric_columns` that hold no infinity. A vicinity can move no others."""
+    numeric = numeric_columns(X)
+    if sparse.issparse(X):
+        return numeric
+    is_numeric_array = isinstance(X, np.ndarray) and X.dtype.kind in "biuf"
+    values = X if is_numeric_array else as_floats(take_columns(X, numeric))
+    return numeric[~np.isinf(values).any(axis=0)]
+
+
 def _is_categorical(dtype: np.dtype | ExtensionDtype) -> bool:
     return isinstance(dtype, pd.CategoricalDtype) or pd.api.types.is_bool_dtype(dtype)
 
@@ -255,7 +265,7 @@ def clip_at_zero(X: Any) -> Any:
     X = as_table(X)
     if X.ndim != 2:
         return X
-    numeric = numeric_columns(X)
+    numeric = finite_columns(X)
     block = read_block(X, numeric)
     if not (block < 0).any():
         return X

@@ -13,7 +13,7 @@ from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
 
 from vrmlib._checks import IntArray
 from vrmlib._input.columns import FixedColumns, fixed_columns, share_units
-from vrmlib._input.tables import Matrix, read_block
+from vrmlib._input.tables import Matrix, as_floats, take_columns
 from vrmlib.vicinities import Vicinity
 
 _MAX_CATEGORIES = 30
@@ -94,15 +94,16 @@ def classify_columns(X: Matrix) -> Columns:
 
     dtypes = pd.DataFrame(X).infer_objects().dtypes
     numeric = np.flatnonzero([dtype.kind in "iuf" for dtype in dtypes])
-    values = read_block(X, numeric)
+    values = as_floats(take_columns(X, numeric))
     varies = np.fmin.reduce(values) < np.fmax.reduce(values)
     needs_preprocessing = len(numeric) < len(names) or bool(np.isnan(values).any())
+    is_complete = not needs_preprocessing and bool(np.isfinite(values).all())
     columns = Columns(
         names,
         numeric,
         continuous=numeric[varies],
         needs_preprocessing=needs_preprocessing,
-        share_units=not needs_preprocessing and share_units(values),
+        share_units=is_complete and share_units(values),
     )
     return columns.excluding(fixed_columns(X))
 
