@@ -30,4 +30,7 @@ def test_supported_pythons(monkeypatch, version, system, machine, message):
             runpy.run_path(str(SCRIPT))
         except SystemExit as stop:
             refusal = stop.code
-    assert message in refusal if message else refusal is None
+    if message is None:
+        assert refusal is None
+    else:
+        assert message in refusal

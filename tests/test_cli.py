@@ -1,12 +1,13 @@
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
-from vrmlib import cli
-from vrmlib._paths import PROJECT
-from vrmlib._version import __version__
+from vrmlib import __version__, cli
 from vrmlib.commands import notebooks
+
+PROJECT = Path(__file__).parents[1]
 
 
 def test_version():

@@ -65,7 +65,7 @@ def test_say_fills_fields_and_leaves_braces_alone(shown):
         ("<<x>>", {"x": np.ones(2)}, TypeError, "got ndarray"),
     ],
 )
-def test_say_refuses(text, values, error, cause):
+def test_say_raises_if_fields_and_values_do_not_match(text, values, error, cause):
     with pytest.raises(error, match=cause):
         notebook.say(text, **values)
 
@@ -80,7 +80,7 @@ def test_a_table_parses_back_to_its_cells(shown):
     assert record["values"]["t[0].risk"]["value"] == 0.12345
 
 
-def test_a_table_refuses_a_format_for_no_column():
+def test_a_format_for_an_unknown_column_raises():
     with pytest.raises(ValueError, match="no column 'risc'"):
         notebook.table(pd.DataFrame({"risk": [0.1]}), "t", formats={"risc": ".1%"})
 
@@ -128,6 +128,6 @@ def test_a_slider_must_start_on_a_frame(start):
 
 
 @pytest.mark.parametrize("name", ["", "two words", "a/b"])
-def test_a_name_must_serve_as_a_label(name):
+def test_an_invalid_name_raises(name):
     with pytest.raises(ValueError, match="letters, digits and hyphens"):
         notebook.table(pd.DataFrame({"risk": [0.1]}), name)

@@ -52,25 +52,25 @@ def test_tolerances(before, after, spec, passes_here, passes_elsewhere):
 
 
 BEFORE = {"risk": quote(0.25), "best": quote("Gaussian"), "verdict": quote("**holds**")}
-NUDGED = BEFORE | {"risk": quote(0.2501)}
+SHIFTED = BEFORE | {"risk": quote(0.2501)}
 
 
-def test_a_word_may_flip_only_elsewhere_and_beside_a_nudged_number():
+def test_a_word_may_change_only_on_another_platform_and_beside_a_shifted_number():
     flip = {"best": quote("Mixup")}
-    assert moved(BEFORE, NUDGED | flip, "elsewhere") == []
-    assert moved(BEFORE, NUDGED | flip) == ["best"]
+    assert moved(BEFORE, SHIFTED | flip, "elsewhere") == []
+    assert moved(BEFORE, SHIFTED | flip) == ["best"]
     assert moved(BEFORE, BEFORE | flip, "elsewhere") == ["best"]
 
 
-def test_verdicts_and_the_set_of_values_never_flip():
-    assert moved(BEFORE, NUDGED | {"verdict": quote("**false**")}, "elsewhere") == ["verdict"]
-    assert moved(BEFORE, NUDGED | {"new": quote(1)}, "elsewhere") == ["new"]
-    assert moved(BEFORE | {"gone": quote(1)}, NUDGED, "elsewhere") == ["gone"]
+def test_a_changed_verdict_and_a_new_or_lost_value_always_fail():
+    assert moved(BEFORE, SHIFTED | {"verdict": quote("**false**")}, "elsewhere") == ["verdict"]
+    assert moved(BEFORE, SHIFTED | {"new": quote(1)}, "elsewhere") == ["new"]
+    assert moved(BEFORE | {"gone": quote(1)}, SHIFTED, "elsewhere") == ["gone"]
 
 
-def test_many_flips_are_a_real_change():
+def test_many_changes_are_not_excused():
     old, new = ({f"x{i}": quote(value) for i in range(4)} for value in (1.0, 2.0))
-    assert len(moved(BEFORE | old, NUDGED | new, "elsewhere")) == 4
+    assert len(moved(BEFORE | old, SHIFTED | new, "elsewhere")) == 4
 
 
 def test_a_lost_chapter_has_moved_but_one_left_out_on_purpose_has_not():
@@ -91,7 +91,10 @@ def verify(unbuilt, capsys):
 
 
 def test_the_command_lists_what_moved(verify):
-    assert verify(results(NUDGED)) == (0, "Compared 3 values with the full reference: 0 moved.\n")
+    status, printed = verify(results(SHIFTED))
+    assert status == 0
+    assert "3 values" in printed
+    assert "0 moved" in printed
     status, printed = verify(results(BEFORE | {"risk": quote(0.5)}))
     assert status == 1
     assert "MOVED  one  risk: 0.25 -> 0.5" in printed

@@ -51,10 +51,15 @@ def _default(parameter):
 
 
 def members(cls):
-    names = {name for base in cls.__mro__ if "vrmlib" in base.__module__ for name in vars(base)}
-    fields = [f.name for f in dataclasses.fields(cls)] if dataclasses.is_dataclass(cls) else []
+    """Return the public attributes and fields that vrmlib defines for a class."""
+    names = set()
+    for base in cls.__mro__:
+        if "vrmlib" in base.__module__:
+            names.update(vars(base))
+    if dataclasses.is_dataclass(cls):
+        names.update(field.name for field in dataclasses.fields(cls))
     # scikit-learn writes the set_*_request methods.
-    return sorted(n for n in {*names, *fields} if n[0] != "_" and not n.endswith("_request"))
+    return sorted(n for n in names if not n.startswith("_") and not n.endswith("_request"))
 
 
 def interface():
@@ -63,34 +68,35 @@ def interface():
         for name in module.__all__:
             path, member = f"{module.__name__}:{name}", getattr(module, name)
             found[path] = arguments(member)
-            for part in members(member) if inspect.isclass(member) else []:
-                found[f"{path}.{part}"] = arguments(getattr(member, part, None))
+            if inspect.isclass(member):
+                for part in members(member):
+                    found[f"{path}.{part}"] = arguments(getattr(member, part, None))
     return found
 
 
 def flags():
     actions = cli.make_parser()._actions
     commands = next(a for a in actions if isinstance(a, argparse._SubParsersAction)).choices
-    return {
-        f"{command} {flag}": {
-            "nargs": action.nargs,
-            "required": action.required,
-            "choices": action.choices and sorted(action.choices),
-        }
-        for command, parser in commands.items()
-        for action in parser._actions
-        for flag in action.option_strings or [action.dest]
-    }
+    found = {}
+    for command, parser in commands.items():
+        for action in parser._actions:
+            for flag in action.option_strings or [action.dest]:
+                found[f"{command} {flag}"] = {
+                    "nargs": action.nargs,
+                    "required": action.required,
+                    "choices": sorted(action.choices) if action.choices else None,
+                }
+    return found
 
 
 def rows():
     rng = np.random.RandomState(0)
     X = pd.DataFrame(rng.normal(size=(60, 3)), columns=["a", "b", "c"])
-    amount = (X["a"] + 0.5 * rng.normal(size=60)).to_numpy()
-    return X, np.where(amount > 0, "up", "down"), amount
+    y_continuous = (X["a"] + 0.5 * rng.normal(size=60)).to_numpy()
+    return X, np.where(y_continuous > 0, "up", "down"), y_continuous
 
 
-def _printed(*words):
+def _json_output(*words):
     with contextlib.redirect_stdout(io.StringIO()) as printed:
         cli.main(words)
     return json.loads(printed.getvalue())
@@ -109,14 +115,18 @@ def _key_paths(value, path):
 def json_keys():
     X, y, _ = rows()
     with tempfile.TemporaryDirectory() as folder:
-        X.assign(y=y).to_csv(path := f"{folder}/rows.csv", index=False)
+        path = f"{folder}/rows.csv"
+        X.assign(y=y).to_csv(path, index=False)
         options = [path, "--target", "y", "--json"]
         printed = {
-            "compare": _printed("compare", *options, "--quick", "--jobs", "1"),
-            "bounds": _printed("bounds", *options),
+            "compare": _json_output("compare", *options, "--quick", "--jobs", "1"),
+            "bounds": _json_output("bounds", *options),
         }
-    printed["claims"] = {finding["id"]: finding for finding in _printed("claims", "--json")}
-    return sorted({key for name, value in printed.items() for key in _key_paths(value, name)})
+    printed["claims"] = {finding["id"]: finding for finding in _json_output("claims", "--json")}
+    keys = set()
+    for command, output in printed.items():
+        keys.update(_key_paths(output, command))
+    return sorted(keys)
 
 
 def jitter(X, rng):
@@ -124,7 +134,7 @@ def jitter(X, rng):
 
 
 def stored_objects():
-    X, y, amount = rows()
+    X, y, y_continuous = rows()
     scales = (None, "std", "covariance", "neighbors", "norm")
     vicinities = [vrmlib.Gaussian(0.3, scale) for scale in scales]
     vicinities += [vrmlib.UniformBall(0.3), vrmlib.Mixup(), vrmlib.Dirac()]
@@ -137,8 +147,8 @@ def stored_objects():
     for vicinity in vicinities:
         objects += [
             vrmlib.VicinalClassifier(LogisticRegression(), vicinity, **seeded).fit(X, y),
-            vrmlib.VicinalRegressor(Ridge(), vicinity, **seeded).fit(X, amount),
-            vrmlib.VicinalRidge(vicinity, **seeded).fit(X, amount),
+            vrmlib.VicinalRegressor(Ridge(), vicinity, **seeded).fit(X, y_continuous),
+            vrmlib.VicinalRidge(vicinity, **seeded).fit(X, y_continuous),
             vrmlib.VicinalLogisticRegression(vicinity, **seeded).fit(X, y),
         ]
     mixed = X.assign(kind=pd.Categorical(np.resize(["p", "q", None], 60)))
@@ -147,7 +157,7 @@ def stored_objects():
     return [
         *objects,
         vrmlib.VicinalClassifier(RandomForestClassifier(3, **seeded), **seeded).fit(X, y),
-        vrmlib.VicinalRegressor(StackingRegressor(members), **seeded).fit(X, amount),
+        vrmlib.VicinalRegressor(StackingRegressor(members), **seeded).fit(X, y_continuous),
         vrmlib.VicinalLinearClassifier().fit(X, y),
         vrmlib.PACBayesClassifier(**seeded).fit(X, y),
         vrmlib.certify(LogisticRegression(), X, y, **seeded),
@@ -156,8 +166,8 @@ def stored_objects():
         vrmlib.certify_robust(LogisticRegression(), X, y, sigma=0.2, radius=0.1, **seeded),
         vrmlib.guarantees("linear", X, y, **seeded),
         *(vrmlib.compare(name, X, y, quick=True, cv=3, **seeded) for name in names),
-        vrmlib.compare("boosting", X, amount, quick=True, cv=3, **seeded),
-        vrmlib.compare("svm", mixed, amount, quick=True, cv=3, **seeded),
+        vrmlib.compare("boosting", X, y_continuous, quick=True, cv=3, **seeded),
+        vrmlib.compare("svm", mixed, y_continuous, quick=True, cv=3, **seeded),
     ]
 
 
@@ -166,7 +176,8 @@ def results_of_the_examples():
     made = {}
 
     def new(kind, *args, **options):
-        made.setdefault(kind.__name__, []).append(result := object.__new__(kind))
+        result = object.__new__(kind)
+        made.setdefault(kind.__name__, []).append(result)
         return result
 
     with mock.patch.object(Result, "__new__", new):
@@ -180,7 +191,7 @@ def results_of_the_examples():
 
 def behaviour(stored):
     """Use an object as its owner would, and return the numbers or labels that come out."""
-    X, y, amount = rows()
+    X, y, y_continuous = rows()
     repr(stored)
     if hasattr(stored, "best_estimator"):
         assert stored.recommendation in html_report(stored).lower()
@@ -195,7 +206,7 @@ def behaviour(stored):
         model = LogisticRegression().fit(X, y)
         risk = vrmlib.vicinal_risk(model, X, y, stored, n_draws=8, random_state=0)
         return [np.asarray(stored.sample(X, y, 2, random_state=0).X), risk.value]
-    target = y if sklearn.base.is_classifier(stored) else amount
+    target = y if sklearn.base.is_classifier(stored) else y_continuous
     # A refit must work, but a later release may fit better.
     assert sklearn.clone(stored).fit(X, target).predict(X).shape == target.shape
     return [stored.predict(X)]

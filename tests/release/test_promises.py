@@ -45,7 +45,7 @@ def record(monkeypatch):
     return importlib.import_module("record")
 
 
-def narrowings(old, new):
+def breaking_changes(old, new):
     """List the ways in which a call that suits ``old`` could fail, or change, under ``new``."""
     now = {name: (place, kind, default) for place, (name, kind, default) in enumerate(new)}
     faults = []
@@ -60,8 +60,10 @@ def narrowings(old, new):
             faults.append(f"{name} has moved")
         if default not in (None, new_default):
             faults.append(f"{name} now defaults to {new_default}")
-    required = [n for n, (_, kind, default) in now.items() if not default and "VAR" not in kind]
-    return faults + [f"{name} is new and required" for name in required]
+    for name, (_, kind, default) in now.items():
+        if default is None and "VAR" not in kind:
+            faults.append(f"{name} is new and required")
+    return faults
 
 
 @pytest.mark.parametrize(
@@ -76,9 +78,9 @@ def narrowings(old, new):
         (lambda a, b=1, *, c: 0, 1),
     ],
 )
-def test_the_guard_sees_a_narrowed_signature(record, new, n_faults):
+def test_breaking_changes_of_a_signature_are_found(record, new, n_faults):
     old = record.arguments(lambda a, b=1: 0)
-    assert len(narrowings(old, record.arguments(new))) == n_faults
+    assert len(breaking_changes(old, record.arguments(new))) == n_faults
 
 
 def test_names_and_arguments_remain(record):
@@ -93,8 +95,10 @@ def test_names_and_arguments_remain(record):
         is_field = inspect.isclass(owner) and name in record.members(owner)
         if not (hasattr(owner, name) or is_field):
             faults[path] = "is gone"
-        elif old and (found := narrowings(old, record.arguments(getattr(owner, name)) or [])):
-            faults[path] = found
+        elif old:
+            new = record.arguments(getattr(owner, name)) or []
+            if found := breaking_changes(old, new):
+                faults[path] = found
     assert faults == {}
 
 
@@ -107,9 +111,14 @@ def test_flags_remain(record):
             assert not (now["required"] and is_old_command), flag
             continue
         was = old[flag]
-        assert now["nargs"] in (was["nargs"], *(("?", "+", "*") if was["nargs"] is None else ()))
-        assert now["required"] <= was["required"], flag
-        assert not now["choices"] or set(was["choices"] or [None]) <= set(now["choices"]), flag
+        if was["nargs"] is None:
+            assert now["nargs"] in (None, "?", "+", "*"), flag
+        else:
+            assert now["nargs"] == was["nargs"], flag
+        assert was["required"] or not now["required"], flag
+        if now["choices"]:
+            assert was["choices"], flag
+            assert set(was["choices"]) <= set(now["choices"]), flag
 
 
 def test_json_keys_remain(record):
@@ -124,7 +133,7 @@ def unpickled(release, name):
     return pickle.loads(stored(release, name))
 
 
-def test_pickled_results_open_whole():
+def test_pickled_results_keep_their_repr():
     for result, printed in unpickled(LAST, "results.pickle"):
         assert repr(result) == printed
 
@@ -141,8 +150,9 @@ def test_pickles_open_and_behave_as_they_did(release, record):
 
 
 @for_each_release
-def test_results_open_whole(release, tmp_path):
-    (tmp_path / "results.json").write_bytes(content := stored(release, "results.json"))
+def test_stored_results_json_loads(release, tmp_path):
+    content = stored(release, "results.json")
+    (tmp_path / "results.json").write_bytes(content)
     loaded = load_results(tmp_path / "results.json")
     assert loaded["chapters"] == json.loads(content)["chapters"]
 

@@ -100,7 +100,7 @@ def test_no_name_breaks_in_the_middle(visit):
     assert visit.page.evaluate(BROKEN_NAMES) == []
 
 
-def test_a_page_is_not_endless_on_a_phone(visit):
+def test_a_page_is_under_70000_pixels_long_on_a_phone(visit):
     assert visit.page.evaluate("document.documentElement.scrollHeight") < 70_000
 
 
@@ -126,10 +126,11 @@ def test_links_lead_somewhere(site, parsed, anchors, name):
     broken = []
     for link in parsed(name).select("a[href]"):
         url = urlsplit(link["href"])
+        if url.scheme:
+            continue
         target = site / (unquote(url.path) or f"{name}.html")
-        if not url.scheme and not (
-            target.is_file() and (not url.fragment or unquote(url.fragment) in anchors(target.stem))
-        ):
+        anchor = unquote(url.fragment)
+        if not target.is_file() or (anchor and anchor not in anchors(target.stem)):
             broken.append(link["href"])
     assert broken == []
 
