@@ -59,17 +59,10 @@ def resolve_candidates(
     if not requests:
         raise ValueError("vicinities is empty. Leave it out to compare the usual three.")
 
+    options = {"input_noise": input_noise, "quick": quick, **layout}
     candidates: Candidates = {}
     for name, request in requests:
-        if isinstance(request, str):
-            n_moved = len(columns.continuous)
-            found = by_name(request, n_moved, input_noise=input_noise, quick=quick, **layout)
-        elif isinstance(request, list | tuple):
-            found = list(request)
-        else:
-            found = _around_own_width(request)
-        for vicinity in found:
-            check_vicinity(vicinity)
+        found = _expand(request, len(columns.continuous), options)
         if name == "erm" or not found:
             raise ValueError("Each vicinity needs a name other than 'erm', and a candidate.")
         if name in candidates:
@@ -98,9 +91,16 @@ def _method_name(vicinity: Vicinity | str) -> str:
     return "_".join(words).lower() or class_name.lower()
 
 
-def _around_own_width(vicinity: Vicinity) -> list[Vicinity]:
-    check_vicinity(vicinity)
-    return [vicinity.with_width(width) for width in vicinity.widths_to_try()] or [vicinity]
+def _expand(request: Any, n_columns: int, options: dict[str, Any]) -> list[Vicinity]:
+    """Return a name at its usual widths, a vicinity around its own, or a list as it is."""
+    if isinstance(request, str):
+        return by_name(request, n_columns, **options)
+    if isinstance(request, list | tuple):
+        for vicinity in request:
+            check_vicinity(vicinity)
+        return list(request)
+    check_vicinity(request)
+    return [request.with_width(width) for width in request.widths_to_try()] or [request]
 
 
 def _check_layout_is_used(layout: Layout, requested_names: list[str]) -> None:

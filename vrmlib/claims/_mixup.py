@@ -12,7 +12,7 @@ POINTS = np.array([-1.0, 0.0, 1.0])
 TOLERANCE = 1e-12
 
 
-def least_squares(feature: FloatArray, target: FloatArray, weights: FloatArray) -> FloatArray:
+def _weighted_line(feature: FloatArray, target: FloatArray, weights: FloatArray) -> FloatArray:
     """Fit a line for each row of weights. A constant feature gets slope 0."""
     feature_mean, target_mean = weights @ feature, weights @ target
     variance = weights @ feature**2 - feature_mean**2
@@ -35,12 +35,12 @@ def mixup_fit(shares: FloatArray, alpha: float, power: int = 2) -> FloatArray:
     x = mix * first + (1 - mix) * second
     y = mix * first**2 + (1 - mix) * second**2
     weights = np.einsum("si,sj,k->sijk", shares, shares, node_weights / node_weights.sum())
-    return least_squares(x**power, y, weights.reshape(len(shares), -1))
+    return _weighted_line(x**power, y, weights.reshape(len(shares), -1))
 
 
 def erm_fit(shares: FloatArray, power: int = 2) -> FloatArray:
     """Return (w, c) of least squares for each row of ``shares``, the points' frequencies."""
-    return least_squares(POINTS**power, POINTS**2, shares)
+    return _weighted_line(POINTS**power, POINTS**2, shares)
 
 
 def mixup_against_erm(alpha: float, n_samples: int, power: int = 2) -> dict[str, float]:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from vrmlib._checks import FloatArray, check_count
 from vrmlib.complexity._classifier_class import ClassifierClass, log_haussler_bound
-from vrmlib.complexity._matrices import distinct_rows
+from vrmlib.complexity._matrices import distinct_row_indices
 
 
 @dataclass(frozen=True)
@@ -111,7 +111,7 @@ class Stumps(ClassifierClass):
     def _regions(self, X: FloatArray) -> NDArray[np.bool_]:
         above = np.vstack([_upper_sets(feature) for feature in X.T])
         regions = np.vstack([above, ~above])
-        return regions[distinct_rows(regions)]
+        return regions[distinct_row_indices(regions)]
 
     def _heaviest_region(self, X: FloatArray, weights: FloatArray) -> FloatArray:
         sums = (_weight_below(feature, weights) for feature in X.T)

@@ -16,7 +16,7 @@ from vrmlib.complexity._matrices import (
     check_function_count,
     check_matrix,
     distance_bands,
-    distinct_rows,
+    distinct_row_indices,
     put_symmetric,
 )
 
@@ -98,7 +98,7 @@ def covering_number(losses: ArrayLike, radius: float, *, weights: ArrayLike | No
     reach = widen_for_rounding(check_non_negative("radius", radius), matrix)
     if weights is not None:
         matrix = matrix * _relative_masses(weights, matrix.shape[1])
-    rows = distinct_rows(matrix)
+    rows = distinct_row_indices(matrix)
     check_function_count(len(rows))
     balls = _balls(matrix[rows], reach)
     lower = _disjoint_balls(balls)

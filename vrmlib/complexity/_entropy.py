@@ -20,7 +20,7 @@ from vrmlib._checks import (
 )
 from vrmlib._results import Result
 from vrmlib.complexity._covering import Cover, covering_number, widen_for_rounding
-from vrmlib.complexity._matrices import check_matrices, check_matrix, distinct_rows
+from vrmlib.complexity._matrices import check_matrices, check_matrix, distinct_row_indices
 
 _MAX_PAIR_CELLS = 2**26
 
@@ -87,7 +87,7 @@ def uniform_entropy_number(
     EntropyNumber(value=3, exact=True)
     """
     matrix = check_matrix("losses", losses)
-    matrix = matrix[distinct_rows(matrix)][:, distinct_rows(matrix.T)]
+    matrix = matrix[distinct_row_indices(matrix)][:, distinct_row_indices(matrix.T)]
     domain_size = matrix.shape[1]
     n_points = check_count("n_points", n_points)
     max_samples = check_count("max_samples", max_samples)

@@ -56,7 +56,7 @@ def as_indicators(matrix: NDArray[Any]) -> NDArray[np.bool_] | None:
     return ones if np.array_equal(ones, matrix != 0) else None
 
 
-def distinct_rows(matrix: NDArray[Any]) -> NDArray[np.intp]:
+def distinct_row_indices(matrix: NDArray[Any]) -> NDArray[np.intp]:
     """Return the index of the first copy of each distinct row, in rising order."""
     indicators = as_indicators(matrix)
     # Adding zero turns -0.0, whose bytes differ, into 0.0.
