@@ -235,7 +235,7 @@ def test_it_prints_plots_and_saves(found):
         ({"estimator": DecisionTreeClassifier}, "scikit-learn estimator"),
         ({"loss": "log"}, "loss_range"),
         ({"X": X[:5], "y": y[:5]}, "Too few rows"),
-        ({"estimator": LinearRegression(), "y": np.ones(400)}, "not all equal"),
+        ({"estimator": LinearRegression(), "y": np.ones(400)}, "one target"),
         ({"estimator": LinearRegression(), "y": y.astype(str)}, "holds text"),
     ],
 )

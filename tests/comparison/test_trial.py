@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 from scipy.stats import norm
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.compose import make_column_transformer
 from sklearn.datasets import load_breast_cancer
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
 from vrmlib import Gaussian
@@ -55,3 +56,14 @@ def test_eta_of_a_threshold_is_its_closed_form():
     eta = trial.fixed(Sign())["eta"][0]
     # The model makes no error, and a draw crosses its threshold with probability Phi(-|x|).
     assert eta == pytest.approx(-norm.cdf(-np.abs(X)).mean(), abs=0.02)
+
+
+def test_columns_that_one_model_encodes_move_only_for_the_others():
+    rng = np.random.default_rng(0)
+    X = np.column_stack([rng.normal(size=120), np.arange(120) % 2, np.arange(120) % 5])
+    y = X[:, 2] >= 3
+    encoder = make_column_transformer((OneHotEncoder(), [2]), remainder="passthrough")
+    encoding = make_pipeline(encoder, DecisionTreeClassifier())
+    trial = Trial(X, y, range(60), range(60, 120), vicinities=["gaussian"], random_state=0)
+    assert trial.tuned("tree", input_noise=1.0)["score"].max() < 0.9
+    assert trial.tuned(encoding, input_noise=1.0)["score"].min() == 1

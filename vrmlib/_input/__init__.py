@@ -1,1 +1,1 @@
-"""The one place where rows, columns, weights, errors and the task are checked."""
+"""Checks and rules for a user's rows, columns, weights, task and model."""

@@ -1,13 +1,13 @@
 """The one way in: rows, task, columns, groups, vicinities and the model become a `Setup`."""
 
-from dataclasses import dataclass, replace
-from typing import Any, Self
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import sparse
-from sklearn.base import BaseEstimator, clone, is_classifier, is_regressor
+from sklearn.base import BaseEstimator, clone, is_classifier
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import column_or_1d
@@ -49,7 +49,8 @@ class Setup:
 
     Attributes
     ----------
-    estimator : The user's model, or the name of one. `make_model` resolves a name.
+    model : The user's estimator, or a named model with the scaler that suits the columns.
+    model_name : That name, or None.
     n_classes : 0 in regression.
     candidates : Not yet confined to columns, since preprocessing may reorder those.
     groups, times : Integer codes from 0 for each row, if they were given.
@@ -58,7 +59,8 @@ class Setup:
     The others are the arguments of `compare`.
     """
 
-    estimator: BaseEstimator | str
+    model: BaseEstimator
+    model_name: str | None
     X: Matrix
     y: Targets
     task: str
@@ -78,46 +80,19 @@ class Setup:
 
     @property
     def has_named_model(self) -> bool:
-        return isinstance(self.estimator, str)
+        return self.model_name is not None
 
     @property
     def has_layout(self) -> bool:
         """Whether some vicinity takes the rows for images or series."""
-        return any(vicinity.needs_layout for vicinity in all_vicinities(self.candidates))
-
-    def with_estimator(self, estimator: BaseEstimator | str) -> Self:
-        """Return a copy for another model of the same task."""
-        _resolve_task(estimator, self.y, self.task)
-        if isinstance(estimator, str):
-            check_model_size(estimator, self.n_rows)
-        return replace(self, estimator=estimator)
-
-    def make_model(self, *, has_own_grid: bool = False) -> BaseEstimator:
-        """Return the user's estimator, or the named model with the scaler that suits the columns.
-
-        A user's own grid is meant for the usual model, so the values then have no say.
-        """
-        if not isinstance(self.estimator, str):
-            return self.estimator
-        shared_units = self.has_layout or sparse.issparse(self.X)
-        extreme_units = False
-        if not has_own_grid:
-            shared_units = shared_units or self.columns.share_units
-            extreme_units = self._has_extreme_units()
-        return named_model(
-            self.estimator,
-            self.task,
-            quick=self.quick,
-            shared_units=shared_units,
-            extreme_units=extreme_units,
-        )
+        return _has_layout(self.candidates)
 
     def model_and_vicinities(self) -> tuple[BaseEstimator, list[Vicinity]]:
         """Return a model that takes the raw rows, and the vicinities to wrap it with.
 
         The user's own model is left alone: a wrapper asks it which columns must stay.
         """
-        model = self.make_model()
+        model = self.model
         if not self.has_named_model:
             return model, all_vicinities(self.candidates)
         steps = model.steps if isinstance(model, Pipeline) else [("model", model)]
@@ -126,13 +101,6 @@ class Setup:
         elif self.is_subset and not sparse.issparse(self.X):
             model = Pipeline([("prepare", SimpleImputer(strategy="median")), *steps])
         return model, all_vicinities(confine_candidates(self.candidates, self.columns))
-
-    def _has_extreme_units(self) -> bool:
-        ranges = [1.0 if self.n_classes else np.ptp(self.y)]
-        if len(self.columns.continuous) and not sparse.issparse(self.X):
-            values = read_block(self.X, self.columns.continuous)
-            ranges.extend(np.nanmax(values, axis=0) - np.nanmin(values, axis=0))
-        return bool(np.abs(np.log10(ranges)).max() > _USUAL_DECADES)
 
 
 def resolve_setup(
@@ -151,12 +119,14 @@ def resolve_setup(
     times: ArrayLike | None = None,
     independent: bool = False,
     quick: bool = False,
+    has_param_grid: bool = False,
     rows: ArrayLike | None = None,
 ) -> Setup:
     """Check and resolve the arguments, which are those of `compare`.
 
     ``rows`` are the positions of the only rows that may shape the model and the candidates, as a
-    certificate requires. The result then holds no others.
+    certificate requires. The result then holds no others, and takes no further argument that has
+    an entry for each row.
     """
     is_task_guessed = task is None and isinstance(estimator, str) and estimator not in IMPLIED_TASKS
     task = _resolve_task(estimator, y, task, scoring)
@@ -166,8 +136,8 @@ def resolve_setup(
     if rows is not None:
         positions = np.asarray(rows)
         X, targets = take_rows(X, positions), targets[positions]
-        if is_task_guessed and possible_tasks(targets)[-1] != task:
-            raise task_in_doubt(targets, "The part of y to fit on")
+        if is_task_guessed:
+            _check_subset_gives_task(targets, task)
     columns = classify_columns(X)
     x_std = check_x_std(x_std, X)
     check_input_noise(input_noise, X)
@@ -183,8 +153,22 @@ def resolve_setup(
         columns = columns.excluding(fixed_columns(X, targets, [clone(estimator)]))
         candidates = resolve_candidates(vicinities, X, columns, layout, **options)
 
+    model, model_name = estimator, None
+    if isinstance(estimator, str):
+        # A user's grid is meant for the usual model, so the values then do not choose its scaler.
+        shared_units = _has_layout(candidates) or sparse.issparse(X)
+        extreme_units = False
+        if not has_param_grid:
+            shared_units = shared_units or columns.share_units
+            extreme_units = _has_extreme_units(X, targets, task, columns)
+        model_name = estimator
+        model = named_model(
+            estimator, task, quick=quick, shared_units=shared_units, extreme_units=extreme_units
+        )
+
     return Setup(
-        estimator=estimator,
+        model=model,
+        model_name=model_name,
         X=X,
         y=targets,
         task=task,
@@ -257,16 +241,35 @@ def _resolve_task(
         return task or IMPLIED_TASKS.get(estimator) or guess_task(y, scoring)
     if isinstance(estimator, type) or not hasattr(estimator, "__sklearn_tags__"):
         raise TypeError(f"estimator must be a scikit-learn model or a name, got {estimator!r}.")
-    class_name = type(final_model(estimator)[1]).__name__
-    if is_classifier(estimator):
-        own_task = "classification"
-    elif is_regressor(estimator):
-        own_task = "regression"
-    else:
-        raise TypeError(f"{class_name} is neither a classifier nor a regressor.")
+    own_task = "classification" if is_classifier(estimator) else "regression"
     if task not in (None, own_task):
+        class_name = type(final_model(estimator)[1]).__name__
         raise ValueError(f"{class_name} does {own_task}, but task is {task!r}.")
     return own_task
+
+
+def _check_subset_gives_task(y: Targets, task: str) -> None:
+    """Raise unless these rows alone lead to the task that was guessed from all of them.
+
+    If they leave it open, all rows held too many different values for classes.
+    """
+    tasks = possible_tasks(y)
+    if (tasks[0] if len(tasks) == 1 else "regression") != task:
+        raise task_in_doubt(y, "The part of y to fit on")
+
+
+def _has_layout(candidates: Candidates) -> bool:
+    return any(vicinity.needs_layout for vicinity in all_vicinities(candidates))
+
+
+def _has_extreme_units(X: Matrix, y: Targets, task: str, columns: Columns) -> bool:
+    ranges = [1.0]
+    if task == "regression" and np.ptp(y) > 0:
+        ranges.append(np.ptp(y))
+    if len(columns.continuous) and not sparse.issparse(X):
+        values = read_block(X, columns.continuous)
+        ranges.extend(np.nanmax(values, axis=0) - np.nanmin(values, axis=0))
+    return bool(np.abs(np.log10(ranges)).max() > _USUAL_DECADES)
 
 
 def _check_X_y(X: MatrixLike, y: ArrayLike, task: str) -> tuple[Matrix, Targets]:
@@ -280,8 +283,10 @@ def _check_X_y(X: MatrixLike, y: ArrayLike, task: str) -> tuple[Matrix, Targets]
         check_classes(targets, np.ones(len(targets)))
         return features, targets
     targets = pd.to_numeric(targets, errors="coerce").astype(float)
-    if not np.isfinite(targets).all() or np.ptp(targets) == 0:
-        raise ValueError("For regression, y must hold finite numbers that are not all equal.")
+    if not np.isfinite(targets).all():
+        raise ValueError(
+            "For regression, y must hold finite numbers. For labels, use a classifier."
+        )
     return features, targets
 
 

@@ -191,7 +191,7 @@ def _error_cost(plan: Plan, splits: list[Split]) -> float:
     """Return what one wrong label among the tested rows costs, or 0 if that is not known."""
     setup, copies = plan.setup, plan.splitter.copies
     # A user's own function is given real models only.
-    if setup.task == "regression" or plan.scoring.is_custom:
+    if setup.task == "regression" or plan.scoring.needs_real_models:
         return 0.0
     rows = np.unique(np.concatenate([split.test for split in splits]))
     if copies is not None:  # They count as one row.

@@ -18,7 +18,7 @@ from vrmlib._input.task import count_classes
 from vrmlib._setup.candidates import width_name
 from vrmlib._setup.resolve import Setup, resolve_setup
 from vrmlib.comparison._assessment import Assessment
-from vrmlib.comparison._default_grids import Grid, Setting, fits_fast
+from vrmlib.comparison._default_grids import ParamGrid, Params, fits_fast
 from vrmlib.comparison._evaluation import SplitResult, one_thread_with_notes, tune_and_test
 from vrmlib.comparison._fold import Fold
 from vrmlib.comparison._model_grid import check_plain_model
@@ -49,7 +49,7 @@ def compare(
     y: ArrayLike,
     *,
     vicinities: Any = None,
-    param_grid: Setting | Grid | None = None,
+    param_grid: Params | ParamGrid | None = None,
     scoring: str | Scorer | None = None,
     cv: CV = None,
     groups: ArrayLike | None = None,
@@ -179,21 +179,21 @@ def compare(
             times=times,
             independent=independent,
             quick=quick,
+            has_param_grid=param_grid is not None,
         )
-        model = setup.make_model(has_own_grid=param_grid is not None)
-        scorer = resolve_scoring(scoring, setup.task, setup.y, positive)
-        scorer = scorer.with_input_noise(input_noise, setup.n_rows)
-        check_probabilities(scorer, model)
+        resolved_scoring = resolve_scoring(scoring, setup.task, setup.y, positive)
+        resolved_scoring = resolved_scoring.with_input_noise(input_noise, setup.n_rows)
+        check_probabilities(resolved_scoring, setup.model)
 
         # Split.
-        splits, splitter, description = outer_splits(cv, setup, _n_repeats(setup, model), rng)
+        splits, splitter, description = outer_splits(cv, setup, _n_repeats(setup), rng)
         *split_seeds, model_seed = rng.integers(2**31, size=len(splits) + 1).tolist()
-        search_setup = as_array_if_possible(setup, scorer, splits[0].train)
+        search_setup = as_array_if_possible(setup, resolved_scoring, splits[0].train)
         perturbed = perturbed_columns(search_setup)
         plan = make_plan(
             search_setup,
             param_grid,
-            scorer,
+            resolved_scoring,
             splitter,
             splits,
             split_seeds=split_seeds,
@@ -221,7 +221,7 @@ def compare(
         best_estimator=estimators[recommendation],
         curves=assessment.curves,
         fold_scores=assessment.fold_scores,
-        scoring=scorer.name,
+        scoring=plan.scoring.name,
         task=setup.task,
         splits=description,
         perturbed=perturbed,
@@ -230,10 +230,10 @@ def compare(
         settings={method: plan.grid.parameters(each.setting) for method, each in choices.items()},
         vicinities=_chosen_vicinities(setup, choices),
         width_names={method: width_name(each) for method, each in setup.candidates.items()},
-        model=_model_name(setup, model),
+        model=_describe_model(setup),
         constant_score=assessment.constant_score(),
         class_counts=count_classes(setup.y) if setup.n_classes else {},
-        positive=scorer.positive,
+        positive=plan.scoring.positive,
         input_noise=input_noise,
         n_rows=setup.n_rows,
         rows_to_settle=assessment.rows_to_settle(),
@@ -242,9 +242,9 @@ def compare(
     )
 
 
-def _n_repeats(setup: Setup, model: BaseEstimator) -> int:
+def _n_repeats(setup: Setup) -> int:
     """Return how many rounds of the default folds are worth their time."""
-    is_fast = fits_fast(model, setup.n_classes)
+    is_fast = fits_fast(setup.model, setup.n_classes)
     max_rows = _MAX_ROWS_TO_REPEAT_QUICKLY if setup.quick and not is_fast else _MAX_ROWS_TO_REPEAT
     if setup.n_rows > max_rows:
         return 1
@@ -286,9 +286,9 @@ def _chosen_vicinities(setup: Setup, choices: dict[str, Choice]) -> dict[str, Vi
     }
 
 
-def _model_name(setup: Setup, model: BaseEstimator) -> str:
-    class_name = type(final_model(model)[1]).__name__
-    return f"{setup.estimator} ({class_name})" if setup.has_named_model else class_name
+def _describe_model(setup: Setup) -> str:
+    class_name = type(final_model(setup.model)[1]).__name__
+    return f"{setup.model_name} ({class_name})" if setup.has_named_model else class_name
 
 
 def _examples(

@@ -26,8 +26,8 @@ from vrmlib._input.tables import Matrix
 from vrmlib._sklearn import has_alpha
 
 # Parameters for set_params.
-Setting: TypeAlias = dict[str, Any]
-Grid: TypeAlias = list[Setting]
+Params: TypeAlias = dict[str, Any]
+ParamGrid: TypeAlias = list[Params]
 
 # Beyond this many columns, the best penalty grows with their total variance.
 _MANY_COLUMNS = 100
@@ -66,7 +66,7 @@ def fits_fast(estimator: BaseEstimator, n_classes: int) -> bool:
 
 def default_grid(
     estimator: BaseEstimator, X: Matrix, y: Targets, min_rows: int, *, has_layout: bool = False
-) -> Grid:
+) -> ParamGrid:
     """Return the grid for a usual estimator, or an empty one.
 
     ``X`` and ``y`` are training rows, which set the scales. No fit has fewer than ``min_rows``.
@@ -87,7 +87,7 @@ def default_grid(
     else:
         grid = _penalty_grid(model, target_scale) or _tree_grid(model)
 
-    shared: Setting = {}
+    shared: Params = {}
     if isinstance(model, _LINEAR) and getattr(model, "penalty", "l2") is None:
         shared["penalty"] = "l2"
     if isinstance(model, svm.SVR) and model.epsilon == svm.SVR().epsilon and target_scale != 1:
@@ -96,17 +96,17 @@ def default_grid(
     return [{prefix + name: value for name, value in setting.items()} for setting in grid]
 
 
-def _grid_of(name: str, values: ArrayLike) -> Grid:
+def _grid_of(name: str, values: ArrayLike) -> ParamGrid:
     return [{name: value} for value in np.asarray(values).tolist()]
 
 
-def _neighbors_grid(n_rows: int) -> Grid:
+def _neighbors_grid(n_rows: int) -> ParamGrid:
     many = [k for k in (401, 201, 101) if k <= n_rows / 8]
     few = [k for k in (51, 25, 15, 9, 5, 3, 1) if k <= n_rows]
     return _grid_of("n_neighbors", many + few)
 
 
-def _linear_grid(model: BaseEstimator, variances: FloatArray, target_scale: float) -> Grid:
+def _linear_grid(model: BaseEstimator, variances: FloatArray, target_scale: float) -> ParamGrid:
     """Return penalties that suit the mean variance of a column, and those for the median one."""
     scale = variances.sum() / min(len(variances), _MANY_COLUMNS)
     scale = float(f"{scale:.9g}")  # Standardised columns then give round penalties.
@@ -138,7 +138,7 @@ def _linear_grid(model: BaseEstimator, variances: FloatArray, target_scale: floa
     return []
 
 
-def _penalty_grid(model: BaseEstimator, target_scale: float) -> Grid:
+def _penalty_grid(model: BaseEstimator, target_scale: float) -> ParamGrid:
     if isinstance(model, kernel_ridge.KernelRidge):
         return _grid_of("alpha", np.logspace(4, -3, 15))
     if isinstance(model, _KERNEL_SVMS):
@@ -152,7 +152,7 @@ def _penalty_grid(model: BaseEstimator, target_scale: float) -> Grid:
     return []
 
 
-def _tree_grid(model: BaseEstimator) -> Grid:
+def _tree_grid(model: BaseEstimator) -> ParamGrid:
     # A leaf's share of the weight, unlike its count of rows, means the same among copies.
     if isinstance(model, _TREES):
         sizes = [(1, 0), (2, 0), (3, 0.02), (5, 0.05), (None, 0.02), (None, 0.005), (None, 0)]
@@ -179,7 +179,9 @@ def _tree_grid(model: BaseEstimator) -> Grid:
     return []
 
 
-def _rbf_grid(model: BaseEstimator, gamma: float, target_scale: float, has_layout: bool) -> Grid:
+def _rbf_grid(
+    model: BaseEstimator, gamma: float, target_scale: float, has_layout: bool
+) -> ParamGrid:
     if isinstance(model, kernel_ridge.KernelRidge):
         penalties = _grid_of("alpha", [10, 1, 0.1, 0.01])
     else:

@@ -25,7 +25,7 @@ from vrmlib.vicinities import Gaussian, Vicinity, get_moments, has_partners, sam
 
 T = TypeVar("T")
 
-# A fold whose draws, or their distances, have more values than this caches two vicinities' only.
+# If its draws, or their distances, have more values, a fold keeps the draws of only two vicinities.
 _MAX_CACHED_VALUES = 1_000_000
 _JACKKNIFE_BLOCKS = 6
 _ETA_ROWS = 1000
@@ -161,7 +161,7 @@ class Fold:
         self, model: BaseEstimator, scoring: Scoring, subset: IntArray | None = None
     ) -> Any:
         X_raw, X, y = self._held_out_rows(scoring)
-        if scoring.is_custom:
+        if scoring.needs_real_models:
             model, X = self.with_preprocessing(model), X_raw
         if subset is not None:
             X, y = take_rows(X, subset), y[subset]

@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 import pandas as pd
 from scipy import sparse
-from sklearn.base import BaseEstimator, clone
+from sklearn.base import BaseEstimator, clone, is_classifier, is_regressor
 from sklearn.compose import ColumnTransformer
 from sklearn.model_selection import ParameterGrid
 from sklearn.pipeline import Pipeline
@@ -19,7 +19,7 @@ from vrmlib._input.models import clone_with_seeds, final_model, is_sampling_fore
 from vrmlib._input.tables import Matrix, row_width, take_rows
 from vrmlib._setup.candidates import all_vicinities
 from vrmlib._setup.resolve import Setup
-from vrmlib.comparison._default_grids import Grid, Setting, default_grid
+from vrmlib.comparison._default_grids import ParamGrid, Params, default_grid
 from vrmlib.comparison._linear_models import exact_vicinal_model, has_well_scaled_columns
 from vrmlib.estimators import wrap_model
 from vrmlib.vicinities import Vicinity
@@ -41,7 +41,7 @@ class ModelGrid:
     preprocessing : Steps that are fitted once a fold, on the real rows, ahead of the vicinity.
     models : For each setting, the unfitted model that follows those steps.
     settings : For each setting, its parameters. An empty one is the model as it was passed.
-    own_setting : That model's values for the parameters of the default grid.
+    own_params : That model's values for the parameters of the default grid.
     is_untuned : Whether there is neither a default grid nor one of the user's.
     is_dense, is_well_scaled : Of the rows that reach the models.
     use_fast_solvers : Whether a model that is only scored may be fitted by a fast solver.
@@ -49,13 +49,18 @@ class ModelGrid:
 
     preprocessing: Steps
     models: list[BaseEstimator]
-    settings: Grid
-    own_setting: Setting
+    settings: ParamGrid
+    own_params: Params
     is_untuned: bool
     n_draws: int
     is_dense: bool
     is_well_scaled: bool
     use_fast_solvers: bool
+
+    @property
+    def has_preprocessor(self) -> bool:
+        """Whether the preprocessing imputes and encodes, which reorders the columns."""
+        return "prepare" in dict(self.preprocessing)
 
     @cached_property
     def models_for_draws(self) -> list[BaseEstimator]:
@@ -65,9 +70,9 @@ class ModelGrid:
             for model in self.models
         ]
 
-    def parameters(self, setting: int) -> Setting:
+    def parameters(self, setting: int) -> Params:
         """Return the values of the tuned parameters."""
-        return self.settings[setting] or self.own_setting
+        return self.settings[setting] or self.own_params
 
     def build(self, setting: int, vicinity: Vicinity | None, seed: int) -> BaseEstimator:
         """Return the unfitted model that follows the preprocessing. No vicinity means ERM."""
@@ -89,7 +94,7 @@ class ModelGrid:
 
 def make_model_grid(
     setup: Setup,
-    param_grid: Setting | Grid | None,
+    param_grid: Params | ParamGrid | None,
     *,
     train: IntArray,
     min_training_rows: int,
@@ -98,9 +103,8 @@ def make_model_grid(
     seed: int,
 ) -> ModelGrid:
     """Return the models to try. The ``train`` rows set the scales of a default grid."""
-    estimator = setup.make_model(has_own_grid=param_grid is not None)
     # With fixed seeds, the methods differ by their vicinities alone.
-    estimator = clone_with_seeds(estimator, lambda: seed)
+    estimator = clone_with_seeds(setup.model, lambda: seed)
     X, y = take_rows(setup.X, train), setup.y[train]
     preprocessing: Steps = []
     if _needs_preprocessor(estimator, setup, X, y):
@@ -108,16 +112,16 @@ def make_model_grid(
         preprocessing = [("prepare", preprocessor)]
         X = clone(preprocessor).fit_transform(X)
 
-    own_setting: Setting = {}
+    own_params: Params = {}
     if param_grid is not None:
         settings = list(ParameterGrid(param_grid))
     else:
         settings = default_grid(estimator, X, y, min_training_rows, has_layout=setup.has_layout)
-        own_setting = _own_setting(estimator, settings)
-        if not setup.has_named_model and own_setting not in settings:
+        own_params = _own_params(estimator, settings)
+        if not setup.has_named_model and own_params not in settings:
             settings.append({})
     settings = settings or [{}]
-    models = [_with_setting(estimator, setting or own_setting) for setting in settings]
+    models = [_with_params(estimator, params or own_params) for params in settings]
 
     is_scale_free = all(vicinity.is_scale_free for vicinity in all_vicinities(setup.candidates))
     n_draws = min(n_draws, max(2, _MAX_DRAWN_VALUES // (setup.n_rows * row_width(X))))
@@ -142,8 +146,8 @@ def make_model_grid(
         preprocessing=preprocessing,
         models=models,
         settings=settings,
-        own_setting=own_setting,
-        is_untuned=param_grid is None and not own_setting,
+        own_params=own_params,
+        is_untuned=param_grid is None and not own_params,
         n_draws=n_draws,
         is_dense=not sparse.issparse(X),
         is_well_scaled=is_well_scaled,
@@ -152,14 +156,17 @@ def make_model_grid(
 
 
 def check_plain_model(estimator: BaseEstimator | str) -> None:
-    """Raise if the model has a vicinity or a search of its own."""
+    """Raise unless it is a classifier or a regressor with no vicinity or search of its own."""
     model = final_model(estimator)[1]
-    is_search = hasattr(model, "cv") and hasattr(model, "refit")
-    if hasattr(model, "vicinity") or is_search:
+    tunes_itself = hasattr(model, "cv") and hasattr(model, "refit")
+    if hasattr(model, "vicinity") or tunes_itself:
         raise ValueError(
             f"Pass the plain model, not a {type(model).__name__}: compare adds the vicinities "
             "and does the tuning. Give your own settings as param_grid."
         )
+    is_estimator = hasattr(estimator, "__sklearn_tags__") and not isinstance(estimator, type)
+    if is_estimator and not (is_classifier(estimator) or is_regressor(estimator)):
+        raise TypeError(f"{type(model).__name__} is neither a classifier nor a regressor.")
 
 
 def can_fit(estimator: BaseEstimator, X: Matrix, y: Targets, X_predict: Matrix) -> bool:
@@ -173,13 +180,13 @@ def can_fit(estimator: BaseEstimator, X: Matrix, y: Targets, X_predict: Matrix) 
     return True
 
 
-def _with_setting(estimator: BaseEstimator, setting: Setting) -> BaseEstimator:
-    model = clone(estimator).set_params(**clone(setting, safe=False))
+def _with_params(estimator: BaseEstimator, params: Params) -> BaseEstimator:
+    model = clone(estimator).set_params(**clone(params, safe=False))
     is_single_step = type(model) is Pipeline and len(model) == 1
     return model[0] if is_single_step else model
 
 
-def _own_setting(estimator: BaseEstimator, grid: Grid) -> Setting:
+def _own_params(estimator: BaseEstimator, grid: ParamGrid) -> Params:
     """Return the values that the estimator itself has for the parameters of a default grid."""
     if not grid:
         return {}

@@ -58,6 +58,7 @@ def _notes_on_classes(plan: Plan, splits: list[Split]) -> Iterator[str]:
 
 
 def _suggest_vicinities(setup: Setup) -> Iterator[str]:
+    # Only the vicinities for pixels, samples and counts move columns with two values.
     tried_one = any(vicinity.moves_flags for vicinity in all_vicinities(setup.candidates))
     if tried_one or not setup.columns.share_units:
         return

@@ -11,7 +11,7 @@ from vrmlib._checks import IntArray
 from vrmlib._input.tables import as_floats
 from vrmlib._setup.candidates import Candidates, all_vicinities, confine_candidates
 from vrmlib._setup.resolve import Setup
-from vrmlib.comparison._default_grids import Grid, Setting
+from vrmlib.comparison._default_grids import ParamGrid, Params
 from vrmlib.comparison._model_grid import ModelGrid, can_fit, make_model_grid
 from vrmlib.comparison._scoring import Scoring
 from vrmlib.comparison._splits import Split, Splitter
@@ -38,7 +38,7 @@ class Plan:
 
 def make_plan(
     setup: Setup,
-    param_grid: Setting | Grid | None,
+    param_grid: Params | ParamGrid | None,
     scoring: Scoring,
     splitter: Splitter,
     splits: list[Split],
@@ -48,6 +48,8 @@ def make_plan(
     n_draws: int,
 ) -> Plan:
     """Return the plan for these outer splits."""
+    if setup.task == "regression" and np.ptp(setup.y) == 0:
+        raise ValueError("For regression, y must hold finite numbers that are not all equal.")
     inner_training_sizes = [
         len(inner.train)
         for split, seed in zip(splits, split_seeds, strict=True)
@@ -59,11 +61,11 @@ def make_plan(
         train=splits[0].train,
         min_training_rows=min(inner_training_sizes),
         n_draws=n_draws,
-        use_fast_solvers=not scoring.is_custom,
+        use_fast_solvers=not scoring.needs_real_models,
         seed=model_seed,
     )
     columns = setup.columns
-    if "prepare" in dict(grid.preprocessing):
+    if grid.has_preprocessor:
         columns = columns.after_preprocessor()
     return Plan(setup, grid, confine_candidates(setup.candidates, columns), scoring, splitter)
 
@@ -99,12 +101,14 @@ def as_array_if_possible(setup: Setup, scoring: Scoring, train: IntArray) -> Set
     is_numeric = len(setup.columns.numeric) == len(setup.columns.names)
     if not (isinstance(setup.X, pd.DataFrame) and is_numeric):
         return setup
-    if scoring.is_custom or any(map(may_read_column_names, all_vicinities(setup.candidates))):
+    if scoring.needs_real_models or any(
+        map(may_read_column_names, all_vicinities(setup.candidates))
+    ):
         return setup
     X = as_floats(setup.X)
     if not setup.has_named_model:
         some = train[:: math.ceil(len(train) / _ROWS_FOR_A_TRIAL_FIT)]
         X_some = np.nan_to_num(X[some])
-        if not can_fit(setup.estimator, X_some, setup.y[some], X_some[:1]):
+        if not can_fit(setup.model, X_some, setup.y[some], X_some[:1]):
             return setup
     return replace(setup, X=X)

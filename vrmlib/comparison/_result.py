@@ -13,7 +13,7 @@ from vrmlib._checks import Targets
 from vrmlib._input.models import parameter_name
 from vrmlib._input.tables import Matrix
 from vrmlib._results import Result
-from vrmlib.comparison._default_grids import Setting
+from vrmlib.comparison._default_grids import Params
 from vrmlib.comparison._scoring import perfect_score
 from vrmlib.vicinities import Vicinity
 
@@ -103,7 +103,7 @@ class Comparison(Result):
     perturbed: tuple[object, ...] = field(repr=False)
     notes: tuple[str, ...] = field(repr=False)
     estimators: dict[str, BaseEstimator] = field(default_factory=dict, repr=False)
-    settings: dict[str, Setting] = field(default_factory=dict, repr=False)
+    settings: dict[str, Params] = field(default_factory=dict, repr=False)
     vicinities: dict[str, Vicinity | None] = field(default_factory=dict, repr=False)
     width_names: dict[str, str] = field(default_factory=dict, repr=False)
     model: str = field(default="", repr=False)

@@ -61,8 +61,8 @@ class Scoring:
 
     Attributes
     ----------
-    is_custom : Whether the scorer is the user's own function. It may read X and the model, so it
-        gets the raw rows, and never a fast solver's model.
+    needs_real_models : Whether the scorer gets the raw rows, and never a fast solver's model. The
+        user's own function does, since it may read both.
     positive : The positive class, if the score needs one.
     input_noise : Gaussian noise for the test rows, in standard deviations of each column.
     n_noisy_copies : On how many noisy copies each of them is scored.
@@ -70,7 +70,7 @@ class Scoring:
 
     name: str
     scorer: Scorer
-    is_custom: bool = False
+    needs_real_models: bool = False
     positive: Hashable = None
     input_noise: float = 0.0
     n_noisy_copies: int = 1
@@ -85,7 +85,9 @@ class Scoring:
     def with_plain_loss(self, task: str) -> Self:
         """Return a copy that scores each row by the 0-1 or the squared loss."""
         name = "accuracy" if task == "classification" else "neg_mean_squared_error"
-        return replace(self, name=name, scorer=_ROW_SCORERS[name], is_custom=False, positive=None)
+        return replace(
+            self, name=name, scorer=_ROW_SCORERS[name], needs_real_models=False, positive=None
+        )
 
 
 def resolve_scoring(
@@ -104,8 +106,10 @@ def resolve_scoring(
         name, scorer = scoring, _ROW_SCORERS.get(scoring) or get_scorer(scoring)
         needs_label = scoring in _WITH_A_POSITIVE_CLASS
     if label is None or not needs_label:
-        return Scoring(name, scorer, is_custom=callable(scoring))
-    return Scoring(name, _BinaryScorer(scorer, label), is_custom=callable(scoring), positive=label)
+        return Scoring(name, scorer, needs_real_models=callable(scoring))
+    return Scoring(
+        name, _BinaryScorer(scorer, label), needs_real_models=callable(scoring), positive=label
+    )
 
 
 def perfect_score(name: str) -> float:

@@ -1,6 +1,7 @@
 """The search of `compare` on one split of the user's choosing."""
 
 import warnings
+from collections.abc import Hashable
 from dataclasses import replace
 from typing import Any
 
@@ -11,9 +12,9 @@ from sklearn.base import BaseEstimator
 
 from vrmlib._checks import Seed, as_generator, check_count
 from vrmlib._input.tables import MatrixLike
-from vrmlib._setup.candidates import confine_candidates, widths_of
-from vrmlib._setup.resolve import check_input_noise, resolve_setup
-from vrmlib.comparison._default_grids import Grid, Setting
+from vrmlib._setup.candidates import Candidates, widths_of
+from vrmlib._setup.resolve import Setup, check_input_noise, resolve_setup
+from vrmlib.comparison._default_grids import ParamGrid, Params
 from vrmlib.comparison._evaluation import one_thread_with_notes
 from vrmlib.comparison._fold import Fold
 from vrmlib.comparison._model_grid import ModelGrid, check_plain_model
@@ -77,19 +78,21 @@ class Trial:
         self._split = make_split(self._setup.n_rows, train, test)
         self._splitter = make_splitter(self._setup)
         self._splitter.check(self._split)
-        self._candidates = confine_candidates(self._setup.candidates, self._setup.columns)
+        self._vicinities = vicinities
         self._n_draws = check_count("n_draws", n_draws)
         self._seed = int(as_generator(random_state).integers(2**31))
         # Each estimator and param_grid that has been passed, and its plan.
         self._plans: list[tuple[object, object, Plan]] = []
-        # The outer fold and the inner ones, by whether their rows are standardised.
-        self._folds: dict[bool, tuple[Fold, list[Fold]]] = {}
+        # Models share these if they may have the same columns moved. A fold keeps its draws by
+        # vicinity, so such models must be given the same objects.
+        self._candidates: dict[Hashable, Candidates] = {}
+        self._folds: dict[Hashable, tuple[Fold, list[Fold]]] = {}
         self._tuners: dict[tuple[ModelGrid, object, float], Tuner] = {}
 
     def tuned(
         self,
         estimator: BaseEstimator | str,
-        param_grid: Setting | Grid | None = None,
+        param_grid: Params | ParamGrid | None = None,
         *,
         scoring: str | Scorer | None = None,
         input_noise: float = 0.0,
@@ -107,14 +110,14 @@ class Trial:
         with one_thread_with_notes() as notes:
             tuner, fold = self._prepare(estimator, param_grid, scoring, input_noise)
             plan = tuner.plan
-            erm_score = _test(plan, fold, tuner.erm_setting, None)
+            erm_score = _test_score(plan, fold, tuner.erm_setting, None)
             rows = {"erm": (erm_score, 0.0)}
             for method, vicinities in plan.candidates.items():
                 setting, candidate = tuner.choices[method]
                 if candidate is None:
                     rows[method] = rows["erm"]
                 else:
-                    score = _test(plan, fold, setting, vicinities[candidate])
+                    score = _test_score(plan, fold, setting, vicinities[candidate])
                     rows[method] = (score, widths_of(vicinities)[candidate])
         _warn(notes)
         return pd.DataFrame.from_dict(rows, orient="index", columns=["score", "width"])
@@ -122,7 +125,7 @@ class Trial:
     def fixed(
         self,
         estimator: BaseEstimator | str,
-        param_grid: Setting | Grid | None = None,
+        param_grid: Params | ParamGrid | None = None,
         *,
         scoring: str | Scorer | None = None,
     ) -> pd.DataFrame:
@@ -142,13 +145,13 @@ class Trial:
                 eta_scoring = replace(plan.scoring, scorer=scoring)
             else:
                 eta_scoring = plan.scoring.with_plain_loss(self._setup.task)
-            erm_tested = _test(plan, fold, setting, None)
+            erm_tested = _test_score(plan, fold, setting, None)
             erm_validated = tuner.validate(setting, None)
             rows = []
             for method, vicinities in plan.candidates.items():
                 for width, vicinity in zip(widths_of(vicinities), vicinities, strict=True):
                     eta = _validated_eta(tuner, vicinity, eta_scoring)
-                    test_gain = _test(plan, fold, setting, vicinity) - erm_tested
+                    test_gain = _test_score(plan, fold, setting, vicinity) - erm_tested
                     validated_gain = tuner.validate(setting, vicinity) - erm_validated
                     rows.append((method, width, test_gain, validated_gain, eta))
         _warn(notes)
@@ -157,22 +160,26 @@ class Trial:
     def _prepare(
         self,
         estimator: BaseEstimator | str,
-        param_grid: Setting | Grid | None,
+        param_grid: Params | ParamGrid | None,
         scoring: str | Scorer | None,
         input_noise: float,
     ) -> tuple[Tuner, Fold]:
         """Return the tuner and the outer fold. What an earlier call has made is used again."""
         check_input_noise(input_noise, self._setup.X)
-        scorer = resolve_scoring(scoring, self._setup.task, self._setup.y)
-        # Even the user's own function gets the shared rows and the fast solvers' models.
-        scorer = replace(scorer, is_custom=False, input_noise=input_noise)
-        plan = replace(self._plan(estimator, param_grid, scorer), scoring=scorer)
+        resolved_scoring = replace(
+            resolve_scoring(scoring, self._setup.task, self._setup.y),
+            needs_real_models=False,  # Even the user's own scorer must take the shared fits.
+            input_noise=input_noise,
+        )
+        plan = self._plan(estimator, param_grid, resolved_scoring)
+        plan = replace(plan, scoring=resolved_scoring)
 
         is_scaled = bool(plan.grid.preprocessing)
-        if is_scaled not in self._folds:
-            outer = Fold(self._setup, plan.grid.preprocessing, self._split, self._seed)
-            self._folds[is_scaled] = outer, inner_folds(plan, self._split.train, self._seed)
-        outer, inner = self._folds[is_scaled]
+        kind = (is_scaled, _movable_columns(plan.setup))
+        if kind not in self._folds:
+            outer = Fold(plan.setup, plan.grid.preprocessing, self._split, self._seed)
+            self._folds[kind] = outer, inner_folds(plan, self._split.train, self._seed)
+        outer, inner = self._folds[kind]
 
         key = (plan.grid, scoring, input_noise)
         if key not in self._tuners:
@@ -180,14 +187,27 @@ class Trial:
         return self._tuners[key], outer
 
     def _plan(
-        self, estimator: BaseEstimator | str, param_grid: Setting | Grid | None, scoring: Scoring
+        self,
+        estimator: BaseEstimator | str,
+        param_grid: Params | ParamGrid | None,
+        scoring: Scoring,
     ) -> Plan:
         for known_estimator, known_grid, plan in self._plans:
             if known_estimator is estimator and known_grid is param_grid:
                 return plan
         check_plain_model(estimator)
+        setup = resolve_setup(
+            estimator,
+            self._setup.X,
+            self._setup.y,
+            task=self._setup.task,
+            vicinities=self._vicinities,
+            independent=self._setup.independent,
+            quick=self._setup.quick,
+            has_param_grid=param_grid is not None,
+        )
         plan = make_plan(
-            self._setup.with_estimator(estimator),
+            setup,
             param_grid,
             scoring,
             self._splitter,
@@ -196,13 +216,17 @@ class Trial:
             model_seed=self._seed,
             n_draws=self._n_draws,
         )
-        # A fold keeps its draws by vicinity, so all models must be given the same objects.
-        plan = replace(plan, candidates=self._candidates)
+        shared = self._candidates.setdefault(_movable_columns(setup), plan.candidates)
+        plan = replace(plan, candidates=shared)
         self._plans.append((estimator, param_grid, plan))
         return plan
 
 
-def _test(plan: Plan, fold: Fold, setting: int, vicinity: Vicinity | None) -> float:
+def _movable_columns(setup: Setup) -> Hashable:
+    return tuple(setup.columns.continuous), setup.columns.never_moved
+
+
+def _test_score(plan: Plan, fold: Fold, setting: int, vicinity: Vicinity | None) -> float:
     return fold.score(fold.fit_to_score(plan.grid, setting, vicinity), plan.scoring)
 
 

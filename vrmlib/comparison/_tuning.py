@@ -11,7 +11,7 @@ import numpy as np
 
 from vrmlib._checks import IntArray
 from vrmlib._input.models import parameter_name
-from vrmlib.comparison._default_grids import Grid
+from vrmlib.comparison._default_grids import ParamGrid
 from vrmlib.comparison._fold import Fold
 from vrmlib.comparison._plan import Plan
 from vrmlib.vicinities import Vicinity
@@ -119,7 +119,7 @@ def first_best(scores: list[float]) -> int:
 
 
 def tune_width(
-    validate: Validate, vicinities: list[Vicinity], erm_setting: int, grid: Grid
+    validate: Validate, vicinities: list[Vicinity], erm_setting: int, grid: ParamGrid
 ) -> Choice:
     """Try each width at ERM's setting, then loosen the setting for as long as that helps.
 
@@ -138,7 +138,7 @@ def tune_width(
 
 
 def tune_invariance(
-    validate: Validate, vicinities: list[Vicinity], erm_setting: int, grid: Grid
+    validate: Validate, vicinities: list[Vicinity], erm_setting: int, grid: ParamGrid
 ) -> Choice:
     """Try each width at the loosest C, then every value of one parameter after another.
 
@@ -162,10 +162,12 @@ def _best_setting(validate: Validate, settings: list[int], vicinity: Vicinity) -
 
 
 def _beats_erm(validate: Validate, setting: int, vicinity: Vicinity, erm_setting: int) -> bool:
-    return first_best([validate(erm_setting, None), validate(setting, vicinity)]) == 1
+    """ERM wins a tie."""
+    scores = [validate(erm_setting, None), validate(setting, vicinity)]
+    return first_best(scores) == 1
 
 
-def looser_settings(grid: Grid, setting: int) -> list[int]:
+def looser_settings(grid: ParamGrid, setting: int) -> list[int]:
     """Return the settings that are one step less regularised.
 
     If the grid has every combination of its values, a step goes to the next value of any one
@@ -189,7 +191,7 @@ def looser_settings(grid: Grid, setting: int) -> list[int]:
     return looser
 
 
-def _settings_along(grid: Grid, setting: int, name: str) -> list[int]:
+def _settings_along(grid: ParamGrid, setting: int, name: str) -> list[int]:
     """Return the settings that differ from this one in no parameter but ``name``."""
     others = [
         {path: value for path, value in each.items() if parameter_name(path) != name}
@@ -198,7 +200,7 @@ def _settings_along(grid: Grid, setting: int, name: str) -> list[int]:
     return [position for position, each in enumerate(others) if each == others[setting]]
 
 
-def _comparable(grid: Grid) -> list[dict[str, object]]:
+def _comparable(grid: ParamGrid) -> list[dict[str, object]]:
     """Replace the values by keys that are safe to compare. 1 and 1.0 are different settings."""
 
     def key(value: object) -> object:
@@ -207,7 +209,7 @@ def _comparable(grid: Grid) -> list[dict[str, object]]:
     return [{path: key(value) for path, value in setting.items()} for setting in grid]
 
 
-def parameters_at_edge(grid: Grid, scores: list[float]) -> list[str]:
+def parameters_at_edge(grid: ParamGrid, scores: list[float]) -> list[str]:
     """Return the parameters whose best value is their least or greatest, by a clear margin."""
     best = first_best(scores)
     margin = _STILL_RISING * (np.nanmax(scores) - np.nanmin(scores))

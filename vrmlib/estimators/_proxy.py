@@ -48,7 +48,7 @@ class Proxy:
 
     def _fit_transform(
         self, X: MatrixLike, y: ArrayLike | None = None, **params: Any
-    ) -> BaseEstimator:
+    ) -> MatrixLike:
         return self.fit(X, y, **params).transform(X)
 
     def __getitem__(self, key: Any) -> Any:

@@ -32,7 +32,7 @@ _NOT_PER_ROW_WORDS = {
 
 
 class _StackedPipeline(Pipeline):
-    """Named by pickles of release 0.2."""
+    """Pickles of release 0.2 name this class, in this module."""
 
 
 def takes_weights(model: BaseEstimator) -> bool:

@@ -26,7 +26,7 @@ from vrmlib.datasets._tables.roles import (
     read_named_columns,
     read_other_columns,
 )
-from vrmlib.datasets._tables.target import Scorer
+from vrmlib.datasets._tables.target import ScoringOption
 from vrmlib.datasets._tables.values import ColumnParser, guess_decimal_mark
 
 ColumnKey: TypeAlias = str | int
@@ -110,7 +110,7 @@ def read_table(
     date_format: str | None = None,
     missing: Sequence[str] = (),
     not_missing: Sequence[str] = (),
-    scoring: Scorer | None = None,
+    scoring: ScoringOption | None = None,
 ) -> Table:
     """Read delimited text, an Excel workbook, or a Parquet, Stata or ARFF file, as it was saved.
 
@@ -270,7 +270,7 @@ class _Selection:
         self.roles = roles
         self.rows = rows
         self.target = next(column for column, role in roles.items() if role.name == "target")
-        self.task = roles[self.target].detail
+        self.task = roles[self.target].detail  # The task is all the detail that a target has.
         self.index = pd.Index(np.take(self.target.row_numbers, rows), name="row")
         self.features: dict[Column, np.ndarray] = {}
         self.series: dict[str, pd.Series] = {}  # the target, and any groups and time, by role

@@ -19,7 +19,7 @@ from vrmlib.datasets._tables.identifiers import (
     why_identifier,
 )
 from vrmlib.datasets._tables.missing import replace_missing_codes
-from vrmlib.datasets._tables.target import Scorer, read_target
+from vrmlib.datasets._tables.target import ScoringOption, read_target
 from vrmlib.datasets._tables.values import ColumnParser, present_values
 
 # A whole number that is not zero-padded, and that a float holds exactly.
@@ -89,7 +89,7 @@ def read_named_columns(
     options: Mapping[Column, str],
     kinds: Mapping[Column, str],
     task: str | None,
-    scoring: Scorer | None,
+    scoring: ScoringOption | None,
     parser: ColumnParser,
 ) -> tuple[dict[Column, Role], IntArray]:
     """Read the columns that the options "target", "groups", "time" and "drop" name.
@@ -117,7 +117,7 @@ def _read_named_column(
     option: str,
     kind: str | None,
     task: str | None,
-    scoring: Scorer | None,
+    scoring: ScoringOption | None,
     parser: ColumnParser,
 ) -> Role:
     if option == "target":

@@ -14,7 +14,7 @@ from vrmlib.datasets._tables.grid import Column, Log
 from vrmlib.datasets._tables.missing import MissingMarkers, replace_missing_codes
 from vrmlib.datasets._tables.values import ColumnParser, present_values, unify_case
 
-Scorer: TypeAlias = str | Callable[..., float]
+ScoringOption: TypeAlias = str | Callable[..., float]
 
 # A whole number with no unit and no grouped digits: "3", "3.0", "3e+00".
 _PLAIN_INTEGER = re.compile(r"[-+]?\d{1,15}([.,]\d*)?([eE]\+?0\d)?")
@@ -23,7 +23,11 @@ _FEWEST_LETTERS_OF_A_WORD = 3
 
 
 def read_target(
-    column: Column, kind: str | None, task: str | None, scoring: Scorer | None, parser: ColumnParser
+    column: Column,
+    kind: str | None,
+    task: str | None,
+    scoring: ScoringOption | None,
+    parser: ColumnParser,
 ) -> tuple[str, np.ndarray]:
     """Return the task and the target's values."""
     log = parser.log
@@ -49,7 +53,11 @@ def read_target(
 
 
 def _read_values(
-    column: Column, kind: str | None, task: str | None, scoring: Scorer | None, parser: ColumnParser
+    column: Column,
+    kind: str | None,
+    task: str | None,
+    scoring: ScoringOption | None,
+    parser: ColumnParser,
 ) -> np.ndarray:
     """Return numbers without their codes for a gap, or labels in one spelling each."""
     values = parser.parse(column, "numeric" if task == "regression" else kind)
@@ -108,7 +116,7 @@ def _are_digit_labels(present: np.ndarray) -> bool:
 
 
 def _choose_task(
-    column: Column, present: np.ndarray, n_distinct: int, scoring: Scorer | None
+    column: Column, present: np.ndarray, n_distinct: int, scoring: ScoringOption | None
 ) -> str:
     # In a file, two values are two labels, even if they are written as fractions.
     if n_distinct == 2 and task_of_scorer(scoring) != "regression":
