@@ -26,6 +26,13 @@ from vrmlib.publish._book import BuildError
 from vrmlib.publish._results import write_json
 
 _POLL_SECONDS = 0.1
+# A kernel named python3 that the user has installed may belong to another interpreter.
+_KERNEL_NAME = "vrmlib"
+_KERNEL_SPEC = {
+    "argv": [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"],
+    "display_name": _KERNEL_NAME,
+    "language": "python",
+}
 
 # papermill would print the failures that the build reports in its own words.
 logging.getLogger("papermill").addHandler(logging.NullHandler())
@@ -110,8 +117,10 @@ class Executor:
         self, sources: Mapping[str, NotebookNode], jobs: int
     ) -> Generator[tuple[str, Run], None, None]:
         """Start the chapters in order, and yield each as it ends. Closing stops the rest."""
-        if sources:
-            self._build_font_cache()
+        if not sources:
+            return
+        write_json(self.scratch / "kernels" / _KERNEL_NAME / "kernel.json", _KERNEL_SPEC)
+        self._build_font_cache()
         pool = ThreadPoolExecutor(jobs)
         pending = {}
         try:
@@ -173,7 +182,7 @@ class Executor:
                     source,
                     output_path=None,
                     parameters=self.parameters,
-                    kernel_name=kernel.kernel_name,
+                    kernel_name=_KERNEL_NAME,
                     language="python",
                     progress_bar=False,
                     start_timeout=300,
@@ -203,9 +212,8 @@ class Executor:
         folder = self.scratch / "runs" / chapter
         folder.mkdir(parents=True, exist_ok=True)
         manager = _KernelManager(
-            # With no folder to search, Jupyter finds only the kernel of this interpreter.
-            kernel_spec_manager=KernelSpecManager(kernel_dirs=[]),
-            kernel_name="python3",
+            kernel_spec_manager=KernelSpecManager(kernel_dirs=[str(self.scratch / "kernels")]),
+            kernel_name=_KERNEL_NAME,
             # papermill notices a dead kernel only through an asynchronous client.
             client_class="jupyter_client.AsyncKernelClient",
             connection_file=str(self.scratch / f"{chapter}.connection.json"),
