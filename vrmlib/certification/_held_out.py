@@ -29,6 +29,7 @@ from vrmlib.certification._fitting import (
     select_rows,
 )
 from vrmlib.certification._split import HoldoutSplit, hold_out_all, holdout_split
+from vrmlib.risk import independent_phi
 from vrmlib.vicinities import Vicinity, check_vicinity, fit_fixed_kernel, fit_for_models
 
 _ERROR_RATE = CappedLoss("zero_one", (0.0, 1.0))
@@ -224,15 +225,14 @@ def _mean_loss_over_draws(
     n_draws: int,
     rng: np.random.Generator,
 ) -> FloatArray:
-    """Return phi at each row from plain random draws, which keep the rows independent."""
+    """Return phi at each row, from as many draws at a time as fit in memory."""
     check_prediction_count(len(y), n_draws)
     cells_per_draw = len(y) * (row_width(as_table(X)) + 8)
     batch_size = max(1, CELLS_PER_BATCH // cells_per_draw)
     totals = np.zeros(len(y))
     for n_done in range(0, n_draws, batch_size):
         count = min(batch_size, n_draws - n_done)
-        draws = vicinity.sample(X, y, count, rng)
-        totals += count * np.bincount(draws.origin, draws.weight * loss(model, draws.X, draws.y))
+        totals += count * independent_phi([model], X, y, vicinity, loss, count, rng)[0]
     return totals / n_draws
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy.special import ndtr
+from sklearn.base import clone
 from sklearn.model_selection import train_test_split
 from sklearn.preprocessing import StandardScaler
 
@@ -24,6 +25,7 @@ from vrmlib.complexity import ModelFamily, difference_class
 from vrmlib.datasets import load_dataset
 from vrmlib.ghosts import match
 from vrmlib.problems import TablePopulation, TwoGaussians
+from vrmlib.risk import independent_phi
 from vrmlib.vicinities import Dirac, Gaussian, Mixup, UniformBall, Vicinity
 
 MAX_MATCHED = 1000
@@ -177,7 +179,8 @@ def _one_sample(
     rows = []
     for name, vicinity in vicinities.items():
         is_mixup = vicinity.mixes_rows
-        phi = family.phi_matrix(X, y, vicinity, n_draws=n_draws, random_state=rng)
+        fitted = clone(vicinity).fit(X, y)
+        phi = independent_phi(family.models, X, y, fitted, "zero_one", n_draws, rng)
         row = {"vicinity": name, "N": n, "gap": np.max(risks - phi.mean(axis=1))}
         row |= {"erm_gap": erm_gap, "omega_v": np.nan, "cover": np.nan}
         row |= _bounds_without_cover(len(family), differences[name].max(), X.shape, is_mixup)

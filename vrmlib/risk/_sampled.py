@@ -1,4 +1,4 @@
-"""phi by sampling, in bounded memory and with a standard error."""
+"""phi by sampling: from Sobol points with a standard error, or from independent draws."""
 
 import math
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import gen_batches
 
 from vrmlib._checks import FloatArray, Loss, Targets
-from vrmlib._input.tables import Matrix, row_width, take_rows
+from vrmlib._input.tables import Matrix, MatrixLike, row_width, take_rows
 from vrmlib.risk._losses import point_losses
 from vrmlib.vicinities import Draws, Vicinity
 
@@ -59,6 +59,24 @@ def sampled_phi(
     # Replicates of an error count often agree by chance, so allow for at least one draw.
     resolution = 1 / (n_rows * n_replicates * draws_each) if loss == "zero_one" else 0.0
     return mean, np.maximum(stderr, resolution)
+
+
+def independent_phi(
+    models: Sequence[BaseEstimator],
+    X: MatrixLike,
+    y: np.ndarray,
+    vicinity: Vicinity,
+    loss: Loss,
+    n_draws: int,
+    rng: np.random.Generator,
+) -> FloatArray:
+    """Return each model's phi at each row from plain random draws, all of which are made at once.
+
+    It is noisier than `sampled_phi`, but keeps the rows independent, as a certificate needs.
+    """
+    draws = vicinity.sample(X, y, n_draws, rng)
+    losses = [point_losses(model, draws.X, draws.y, loss) for model in models]
+    return np.array([np.bincount(draws.origin, draws.weight * each) for each in losses])
 
 
 def _losses_in_batches(model: BaseEstimator, draws: Draws, loss: Loss) -> FloatArray:
