@@ -20,6 +20,8 @@ MODELS = [
     SVC(gamma=0.02, C=3),
     DecisionTreeClassifier(max_depth=3, random_state=0),
     KNeighborsClassifier(7),
+    plain_logistic(0.3, tol=1e-2),
+    plain_logistic(0.3, fit_intercept=False),
 ]
 
 

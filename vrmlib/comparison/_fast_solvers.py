@@ -2,7 +2,8 @@
 
 The fits on one set of points share what they can: distances, or a basis and a starting point.
 Their models are only ever scored, and `compare` never returns one. For an SVC, a tree and
-neighbours they run scikit-learn's own algorithm. The logistic solver is ours, and only tunes.
+neighbours they run scikit-learn's own algorithm. The solver of a plain logistic regression is
+ours, and only tunes. Any other logistic regression is fitted as it is, on the shared points.
 """
 
 import copy
@@ -42,6 +43,7 @@ class FastSolver:
 
     def __init__(self, X: Matrix, y: Targets, weight: FloatArray) -> None:
         self.X, self.y, self.weight = np.asarray(X, dtype=np.float64), y, weight
+        self._X_as_given = X
         self.classes, self.codes = np.unique(y, return_inverse=True)
         self._rankings: list[tuple[Matrix, IntArray, FloatArray]] = []
 
@@ -53,6 +55,8 @@ class FastSolver:
             return self._fit_tree(model)
         if type(model) is KNeighborsClassifier:
             return _FittedClassifier(self.classes, lambda X: self._neighbor_votes(X, model))
+        if not is_plain_logistic(model):
+            return self._fit_as_it_is(model)
         predict_proba = self._softmax_solver.fit(inverse_penalty(model), model.tol)
         return _FittedClassifier(self.classes, predict_proba)
 
@@ -79,6 +83,10 @@ class FastSolver:
     @cached_property
     def _distances(self) -> "_Distances":
         return _Distances(self.X)
+
+    def _fit_as_it_is(self, model: BaseEstimator) -> BaseEstimator:
+        weight = None if np.all(self.weight == 1) else self.weight
+        return copy.copy(model).fit(self._X_as_given, self.y, weight)
 
     def _fit_svc(self, model: SVC) -> BaseEstimator:
         model = copy.copy(model)
@@ -139,7 +147,9 @@ def has_fast_solver(model: BaseEstimator, n_points: int, n_columns: int, n_test_
         is_small = max(n_points, n_test_rows) <= _MAX_NEIGHBOR_POINTS
         k = model.n_neighbors
         return is_plain and is_small and isinstance(k, Integral) and 0 < int(k) <= n_points
-    is_penalised = is_plain_logistic(model) and 0 < inverse_penalty(model) < np.inf
+    if not is_plain_logistic(model):
+        return type(model) is LogisticRegression and model.class_weight is None
+    is_penalised = 0 < inverse_penalty(model) < np.inf
     return is_penalised and min(n_points, n_columns) <= _MAX_BASIS
 
 

@@ -12,7 +12,7 @@ from sklearn.pipeline import Pipeline
 
 from vrmlib._checks import FloatArray, IntArray, Targets
 from vrmlib._input.labels import accepting_labels
-from vrmlib._input.learners import counts_rows, grows_trees, undo_small_moves
+from vrmlib._input.learners import undo_small_moves
 from vrmlib._input.tables import Matrix, row_width, take_rows
 from vrmlib._setup.resolve import Setup
 from vrmlib.comparison._fast_solvers import FastSolver, has_fast_solver
@@ -186,7 +186,7 @@ class Fold:
         if not self._has_fast_solver(grid, model, grid.n_draws):
             return self.fit(grid, setting, vicinity)
         if not (is_plain_logistic(model) and needs_no_draws(vicinity)):
-            return self._solver_on_draws(vicinity, model, grid.n_draws).fit(model)
+            return self._solver_on_draws(grid, setting, vicinity).fit(model)
         sigma = self._cached(vicinity, "sigma", lambda: self._isotropic_sigma(vicinity))
         if sigma > 0:
             return self._solver_on_rows().fit_logistic_under_noise(model, sigma)
@@ -205,18 +205,16 @@ class Fold:
     def _solver_on_rows(self) -> FastSolver:
         return FastSolver(self.X_train, self.y_train, weight=np.ones(len(self.train)))
 
-    def _solver_on_draws(
-        self, vicinity: Vicinity, model: BaseEstimator, n_draws: int
-    ) -> FastSolver:
+    def _solver_on_draws(self, grid: ModelGrid, setting: int, vicinity: Vicinity) -> FastSolver:
         """Return a solver on the very draws that a wrapper would give this model."""
         # A model that counts rows gets one parent's label for a mixture.
-        soft_labels = not (has_partners(vicinity) and counts_rows(model))
-        is_tree = grows_trees(model)
+        soft_labels = not (has_partners(vicinity) and grid.counts_rows[setting])
+        is_tree = grid.grows_trees[setting]
 
         def make_solver() -> FastSolver:
             fitted = self._fitted(vicinity)
             draws = sample_for_training(
-                fitted, self.X_train, self.y_train, n_draws, self.seed, soft_labels=soft_labels
+                fitted, self.X_train, self.y_train, grid.n_draws, self.seed, soft_labels=soft_labels
             )
             X = undo_small_moves(draws.X, self.X_train, draws.origin) if is_tree else draws.X
             return FastSolver(X, draws.y, draws.weight)

@@ -14,7 +14,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, RobustScaler, StandardScaler
 
 from vrmlib._checks import IntArray, Targets
-from vrmlib._input.learners import params_for_draws
+from vrmlib._input.learners import counts_rows, grows_trees, params_for_draws
 from vrmlib._input.models import clone_with_seeds, final_model, is_sampling_forest
 from vrmlib._input.tables import Matrix, row_width, take_rows
 from vrmlib._setup.candidates import all_vicinities
@@ -69,6 +69,16 @@ class ModelGrid:
             clone(model).set_params(**params_for_draws(model, self.n_draws))
             for model in self.models
         ]
+
+    @cached_property
+    def counts_rows(self) -> list[bool]:
+        """For each model, whether it counts rows without regard to their weights."""
+        return [counts_rows(model) for model in self.models_for_draws]
+
+    @cached_property
+    def grows_trees(self) -> list[bool]:
+        """For each model, whether it cuts columns at thresholds."""
+        return [grows_trees(model) for model in self.models_for_draws]
 
     def parameters(self, setting: int) -> Params:
         """Return the values of the tuned parameters."""
