@@ -14,7 +14,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import joblib
 import papermill
 from jupyter_client import BlockingKernelClient, KernelManager, LocalProvisioner
 from jupyter_client.kernelspec import KernelSpecManager
@@ -122,9 +121,6 @@ class Executor:
             return
         write_json(self.scratch / "kernels" / _KERNEL_NAME / "kernel.json", _KERNEL_SPEC)
         self._build_font_cache()
-        # A chapter's own workers would only slow the other chapters down if no core is free.
-        cores_each = max(1, joblib.cpu_count() // min(jobs, len(sources)))
-        self.environment["LOKY_MAX_CPU_COUNT"] = str(cores_each)
         pool = ThreadPoolExecutor(jobs)
         pending = {}
         try:
