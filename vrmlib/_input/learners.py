@@ -41,6 +41,8 @@ _SUBSAMPLE_FREQUENCY_NAMES = ("subsample_freq", "bagging_freq")
 # These boost trees unless they are told otherwise, and have no depth of their own.
 _BOOST_TREES = {"AdaBoostClassifier", "AdaBoostRegressor", "RUSBoostClassifier"}
 
+_MANY_POINTS = 10_000
+
 
 def params_for_draws(model: BaseEstimator, n_draws: int) -> dict[str, Any]:
     """Return, for ``set_params``, the values at which counts and shares keep their meaning."""
@@ -60,7 +62,17 @@ def params_for_draws(model: BaseEstimator, n_draws: int) -> dict[str, Any]:
     return scaled
 
 
-def counts_rows(model: BaseEstimator) -> bool:
+def takes_soft_labels(model: BaseEstimator, n_points: int) -> bool:
+    """Whether a mixture of two classes may be listed twice, once with each parent's label.
+
+    That would mislead a model that counts. To a kernel machine it makes every such mixture a
+    support vector, which among many points costs much and gains little.
+    """
+    is_kernel_machine = "BaseLibSVM" in class_names(model)
+    return not (_counts_rows(model) or (is_kernel_machine and n_points > _MANY_POINTS))
+
+
+def _counts_rows(model: BaseEstimator) -> bool:
     """Whether the model counts rows, or the rows of each class, without regard to their weights."""
     balances = any(
         part.settings.get("class_weight") in ("balanced", "balanced_subsample")

@@ -11,7 +11,7 @@ from vrmlib._checks import IntArray
 from vrmlib._input.tables import take_rows
 from vrmlib._setup.candidates import widths_of
 from vrmlib.comparison._evaluation import SplitResult
-from vrmlib.comparison._inference import PairedTest, Score
+from vrmlib.comparison._inference import ROUNDING, PairedTest, Score
 from vrmlib.comparison._plan import Plan
 from vrmlib.comparison._result import NO_SIGNAL, UNTUNED
 from vrmlib.comparison._scoring import cost_of_an_error, perfect_score
@@ -30,16 +30,15 @@ class Assessment:
     def __init__(self, plan: Plan, splits: list[Split], results: list[SplitResult]) -> None:
         self._plan = plan
         self.fold_scores = pd.DataFrame([_score_values(result) for result in results])
-        scored = _scored_splits(self.fold_scores, plan.scoring.name)
+        scored = _scored_splits(results, plan.scoring.name)
         splits = [splits[position] for position in scored]
         self._results = [results[position] for position in scored]
         self._erm_score = float(self.fold_scores["erm"].iloc[scored].mean())
-        self._test = PairedTest.from_splits(
-            splits,
-            baseline=self._scores("erm"),
-            n_vicinities=len(plan.candidates),
-            by_blocks=all(map(_has_finite_effects, self._results)),
-            error_cost=_error_cost(plan, splits),
+        self._test = self._paired_test(splits, self._results)
+        with_curves = [position for position, each in enumerate(self._results) if each.has_curves]
+        self._curve_results = [self._results[position] for position in with_curves]
+        self._curve_test = self._paired_test(
+            [splits[position] for position in with_curves], self._curve_results
         )
         self._curves = {method: self._curve(method) for method in plan.candidates}
         self.curves = pd.concat(self._curves.values(), ignore_index=True)
@@ -63,11 +62,12 @@ class Assessment:
         erm_setting = first_best(self._erm_validation_scores())
         choices = {"erm": Choice(erm_setting, None)}
         tuned_gains = self.table.set_index("method")["gain"]
-        for method, curve in self._curves.items():
-            gains = curve["gain"].tolist()[1:]  # The first is at zero width.
+        for method in self._plan.candidates:
+            results = [result.methods[method] for result in self._results]
+            gains = np.mean([result.width_gains for result in results], axis=0).tolist()
             best = first_best(gains)
-            if tuned_gains[method] > 0 or gains[best] > 0:
-                made = [result.methods[method].choice for result in self._results]
+            if tuned_gains[method] > 0 or gains[best] > ROUNDING * abs(self._erm_score):
+                made = [result.choice for result in results]
                 settings = [choice.setting for choice in made if choice.candidate == best]
                 choices[method] = Choice(mode(settings or [erm_setting]), best)
             else:
@@ -103,6 +103,15 @@ class Assessment:
             )
         return tuple(caveats)
 
+    def _paired_test(self, splits: list[Split], results: list[SplitResult]) -> PairedTest:
+        return PairedTest.from_splits(
+            splits,
+            baseline=[result.erm for result in results],
+            n_vicinities=len(self._plan.candidates),
+            by_blocks=all(map(_has_finite_effects, results)),
+            error_cost=_error_cost(self._plan, splits),
+        )
+
     def _scores(self, method: str) -> list[Score]:
         """Return a tuned method's score on each split."""
         if method == "erm":
@@ -127,10 +136,18 @@ class Assessment:
                 return True
         return False
 
+    def _scores_by_width(self, method: str) -> list[list[Score]]:
+        curves = [result.methods[method].curve for result in self._curve_results]
+        return [list(scores) for scores in zip(*curves, strict=True)]
+
+    def _stderrs_by_width(self, method: str) -> pd.Series:
+        """Return the standard error that each fixed width's gain would have on all the splits."""
+        erm = self._curve_test.baseline
+        return pd.Series(self._test.gain(each, erm)[1] for each in self._scores_by_width(method))
+
     def _curve(self, method: str) -> pd.DataFrame:
         """Return the gain at each fixed width, from zero up."""
-        curves = [result.methods[method].curve for result in self._results]
-        by_width = [self._test.gain(list(scores)) for scores in zip(*curves, strict=True)]
+        by_width = [self._curve_test.gain(scores) for scores in self._scores_by_width(method)]
         gains, stderrs = np.transpose([(0.0, 0.0), *by_width])
         return pd.DataFrame(
             {
@@ -146,12 +163,12 @@ class Assessment:
         """Return a tuned method's gain over ERM, and its standard error."""
         gain, stderr = self._test.gain(self._scores(method))
         # Splits that chose zero width differ by exactly nothing, which is no sign of precision.
-        return gain, max(stderr, self._curves[method]["stderr"][1:].min())
+        return gain, max(stderr, self._stderrs_by_width(method).min())
 
     def _table_row(self, method: str) -> dict[str, str | float]:
         curve = self._curves[method]
         gain, stderr = self._gain(method)
-        typical_stderr = max(stderr, curve["stderr"][1:].median())
+        typical_stderr = max(stderr, self._stderrs_by_width(method).median())
         largest_gain = perfect_score(self._plan.scoring.name) - self._erm_score
         if math.isnan(largest_gain) or largest_gain < gain:
             largest_gain = math.inf
@@ -202,13 +219,13 @@ def _error_cost(plan: Plan, splits: list[Split]) -> float:
     return cost_of_an_error(plan.scoring, take_rows(setup.X, rows), setup.y[rows])
 
 
-def _scored_splits(fold_scores: pd.DataFrame, name: str) -> IntArray:
-    scored = np.flatnonzero(np.isfinite(fold_scores).all(axis=1))
+def _scored_splits(results: list[SplitResult], name: str) -> IntArray:
+    scored = np.flatnonzero([result.is_scored for result in results])
     if len(scored) < 2:
         raise ValueError(
             f"The score {name} is undefined on almost every split. Check that it suits the task, "
             "and that each test fold has the rows and classes it needs; or use fewer folds."
         )
-    if left_out := len(fold_scores) - len(scored):
+    if left_out := len(results) - len(scored):
         warnings.warn(f"{name} was undefined on {left_out} splits, now left out.", stacklevel=1)
     return scored

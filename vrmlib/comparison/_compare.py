@@ -18,7 +18,8 @@ from vrmlib._input.task import count_classes
 from vrmlib._setup.candidates import width_name
 from vrmlib._setup.resolve import Setup, resolve_setup
 from vrmlib.comparison._assessment import Assessment
-from vrmlib.comparison._default_grids import ParamGrid, Params, fits_fast
+from vrmlib.comparison._default_grids import ParamGrid, Params
+from vrmlib.comparison._economy import count_curve_splits, count_rounds
 from vrmlib.comparison._evaluation import SplitResult, one_thread_with_notes, tune_and_test
 from vrmlib.comparison._fold import Fold
 from vrmlib.comparison._model_grid import check_plain_model
@@ -36,10 +37,6 @@ from vrmlib.comparison._splits import CV, Split, outer_splits
 from vrmlib.comparison._tuning import Choice
 from vrmlib.vicinities import Vicinity
 
-# Beyond these many rows one round of folds is precise enough: for any model, or for a slow one
-# in quick mode.
-_MAX_ROWS_TO_REPEAT = 10_000
-_MAX_ROWS_TO_REPEAT_QUICKLY = 2000
 _EXAMPLE_ROWS = 4
 
 
@@ -190,7 +187,7 @@ def compare(
         check_probabilities(resolved_scoring, setup.model)
 
         # Split.
-        splits, splitter, description = outer_splits(cv, setup, _n_repeats(setup), rng)
+        splits, splitter, description = outer_splits(cv, setup, count_rounds(setup), rng)
         *split_seeds, model_seed = rng.integers(2**31, size=len(splits) + 1).tolist()
         search_setup = as_array_if_possible(setup, resolved_scoring, splits[0].train)
         perturbed = perturbed_columns(search_setup)
@@ -246,25 +243,23 @@ def compare(
     )
 
 
-def _n_repeats(setup: Setup) -> int:
-    """Return how many rounds of the default folds are worth their time."""
-    is_fast = fits_fast(setup.model, setup.n_classes)
-    max_rows = _MAX_ROWS_TO_REPEAT_QUICKLY if setup.quick and not is_fast else _MAX_ROWS_TO_REPEAT
-    if setup.n_rows > max_rows:
-        return 1
-    return 3 if is_fast and not setup.quick else 2
-
-
 def _run_splits(
     plan: Plan, splits: list[Split], seeds: list[int], n_jobs: int | None, bar: tqdm
 ) -> list[SplitResult]:
+    n_curves = count_curve_splits(splits) if plan.is_slow else len(splits)
     jobs = (
-        delayed(tune_and_test)(plan, split, seed) for split, seed in zip(splits, seeds, strict=True)
+        delayed(tune_and_test)(plan, split, seed, with_curves=len(splits) - number <= n_curves)
+        for number, (split, seed) in enumerate(zip(splits, seeds, strict=True))
     )
     results = []
     for result in Parallel(n_jobs, return_as="generator")(jobs):
         results.append(result)
         bar.update()
+    # Where the score is undefined on the last splits, earlier ones must give the curves.
+    scored = [number for number, result in enumerate(results) if result.is_scored]
+    for number in scored[-n_curves:]:
+        if not results[number].has_curves:
+            results[number] = tune_and_test(plan, splits[number], seeds[number], with_curves=True)
     return results
 
 

@@ -36,7 +36,7 @@ _LINEAR_SVMS = (svm.LinearSVC, svm.LinearSVR)
 _KERNEL_SVMS = (svm.SVC, svm.SVR)
 _RIDGES = (linear_model.Ridge, linear_model.RidgeClassifier)
 _SGD = (linear_model.SGDClassifier, linear_model.SGDRegressor)
-_NETWORKS = (neural_network.MLPClassifier, neural_network.MLPRegressor)
+NETWORKS = (neural_network.MLPClassifier, neural_network.MLPRegressor)
 _LINEAR = (
     linear_model.LogisticRegression,
     linear_model.ElasticNet,
@@ -46,14 +46,14 @@ _LINEAR = (
 )
 _TREES = (tree.DecisionTreeClassifier, tree.DecisionTreeRegressor)
 _NEIGHBORS = (neighbors.KNeighborsClassifier, neighbors.KNeighborsRegressor)
-_FORESTS = (
+FORESTS = (
     ensemble.RandomForestClassifier,
     ensemble.RandomForestRegressor,
     ensemble.ExtraTreesClassifier,
     ensemble.ExtraTreesRegressor,
 )
-_BOOSTING = (ensemble.GradientBoostingClassifier, ensemble.GradientBoostingRegressor)
-_HIST_BOOSTING = (ensemble.HistGradientBoostingClassifier, ensemble.HistGradientBoostingRegressor)
+BOOSTING = (ensemble.GradientBoostingClassifier, ensemble.GradientBoostingRegressor)
+HIST_BOOSTING = (ensemble.HistGradientBoostingClassifier, ensemble.HistGradientBoostingRegressor)
 
 
 def fits_fast(estimator: BaseEstimator, n_classes: int) -> bool:
@@ -143,7 +143,7 @@ def _penalty_grid(model: BaseEstimator, target_scale: float) -> ParamGrid:
         return _grid_of("alpha", np.logspace(4, -3, 15))
     if isinstance(model, _KERNEL_SVMS):
         return _grid_of("C", target_scale * np.logspace(-3, 1, 5))
-    if isinstance(model, _NETWORKS):
+    if isinstance(model, NETWORKS):
         return _grid_of("alpha", [30, 10, 3, 1, 0.1, 0.001])
     if isinstance(model, naive_bayes.GaussianNB):
         return _grid_of("var_smoothing", [1, 0.3, 0.1, 0.01, 1e-4, 1e-9])
@@ -159,11 +159,11 @@ def _tree_grid(model: BaseEstimator) -> ParamGrid:
         return [
             {"max_depth": depth, "min_weight_fraction_leaf": float(share)} for depth, share in sizes
         ]
-    if isinstance(model, _FORESTS):
+    if isinstance(model, FORESTS):
         return _grid_of("min_weight_fraction_leaf", [0.05, 0.01, 0.0])
-    if isinstance(model, _BOOSTING):
+    if isinstance(model, BOOSTING):
         return _grid_of("max_depth", [1, 2, 3, 5])
-    if isinstance(model, _HIST_BOOSTING):
+    if isinstance(model, HIST_BOOSTING):
         return [
             {"max_leaf_nodes": leaves, "min_samples_leaf": rows, "early_stopping": False}
             for leaves, rows in [(2, 5), (4, 10), (8, 5), (16, 10)]

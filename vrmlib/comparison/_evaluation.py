@@ -17,6 +17,7 @@ from vrmlib.comparison._inference import Score
 from vrmlib.comparison._plan import Plan
 from vrmlib.comparison._splits import Split
 from vrmlib.comparison._tuning import Choice, Tuner, inner_folds
+from vrmlib.vicinities import Vicinity
 
 # Finding the thread pools takes longer than most fits.
 _thread_pools: Callable[[], ThreadpoolController] = cache(ThreadpoolController)
@@ -27,13 +28,15 @@ class MethodResult:
     """One vicinity on one split.
 
     ``score`` and ``eta`` are those of the ``choice``. ``curve`` has the score of each candidate at
-    ERM's setting.
+    ERM's setting, or is empty if this split tests only the choice. ``width_gains`` has each
+    candidate's gain over ERM: on the curve, or else on the inner folds.
     """
 
     choice: Choice
     score: Score
     eta: float
     curve: list[Score]
+    width_gains: list[float]
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,16 @@ class SplitResult:
     methods: dict[str, MethodResult]
     constants: list[Score]
     notes: list[str]
+
+    @property
+    def has_curves(self) -> bool:
+        return all(method.curve for method in self.methods.values())
+
+    @property
+    def is_scored(self) -> bool:
+        """Whether the score is defined on this split's test rows."""
+        scores = [self.erm, *(method.score for method in self.methods.values())]
+        return all(math.isfinite(score.value) for score in scores)
 
 
 @contextmanager
@@ -63,20 +76,23 @@ def one_thread_with_notes() -> Iterator[list[str]]:
             notes.append(first_line)
 
 
-def tune_and_test(plan: Plan, split: Split, seed: int) -> SplitResult:
+def tune_and_test(plan: Plan, split: Split, seed: int, with_curves: bool) -> SplitResult:
     """Tune every method on the split's training rows, and score it on the test rows."""
     with one_thread_with_notes() as notes:
         tuner = Tuner(plan, inner_folds(plan, split.train, seed))
         erm_setting, validation_scores, choices = tuner.erm_setting, tuner.erm_scores, tuner.choices
+        validated_gains = tuner.width_gains
         del tuner  # It holds the inner folds' rows and draws.
 
         fold = Fold(plan.setup, plan.grid.preprocessing, split, seed)
         erm = _test(plan, fold, fold.fit_to_score(plan.grid, erm_setting, None))
         constants = _test_constants(plan, fold)
-        methods = {
-            method: _test_method(plan, fold, method, choice, erm_setting, erm)
-            for method, choice in choices.items()
-        }
+        methods = {}
+        for method, choice in choices.items():
+            on_curve = plan.candidates[method] if with_curves else []
+            curve, score, eta = _test_method(plan, fold, method, choice, erm_setting, on_curve)
+            gains = [each.value - erm.value for each in curve] or validated_gains[method]
+            methods[method] = MethodResult(choice, score or erm, eta, curve, gains)
     return SplitResult(erm, validation_scores, methods, constants, notes)
 
 
@@ -85,20 +101,21 @@ def _test(plan: Plan, fold: Fold, model: BaseEstimator) -> Score:
 
 
 def _test_method(
-    plan: Plan, fold: Fold, method: str, choice: Choice, erm_setting: int, erm: Score
-) -> MethodResult:
-    score, eta = erm, 0.0  # They stand if tuning chose zero width.
-    curve = []
-    for candidate, vicinity in enumerate(plan.candidates[method]):
-        model = fold.fit_to_score(plan.grid, erm_setting, vicinity)
-        curve.append(_test(plan, fold, model))
-        if candidate == choice.candidate:
-            score = curve[-1]
-            if choice.setting != erm_setting:
-                model = fold.fit_to_score(plan.grid, choice.setting, vicinity)
-                score = _test(plan, fold, model)
+    plan: Plan, fold: Fold, method: str, choice: Choice, erm_setting: int, on_curve: list[Vicinity]
+) -> tuple[list[Score], Score | None, float]:
+    """Return the curve, and the score and eta of the choice. At zero width the score is ERM's."""
+    chosen = None if choice.candidate is None else plan.candidates[method][choice.candidate]
+    curve_points = [(erm_setting, vicinity) for vicinity in on_curve]
+    chosen_point = [] if chosen is None else [(choice.setting, chosen)]
+    scores, eta = {}, 0.0
+    # The choice is often a point of the curve, and is then fitted once.
+    for setting, vicinity in dict.fromkeys(curve_points + chosen_point):
+        model = fold.fit_to_score(plan.grid, setting, vicinity)
+        scores[setting, vicinity] = _test(plan, fold, model)
+        if (setting, vicinity) in chosen_point:
             eta = fold.eta(model, vicinity, plan.scoring.with_plain_loss(plan.setup.task))
-    return MethodResult(choice, score, eta, curve)
+    score = None if chosen is None else scores[choice.setting, chosen]
+    return [scores[point] for point in curve_points], score, eta
 
 
 def _test_constants(plan: Plan, fold: Fold) -> list[Score]:

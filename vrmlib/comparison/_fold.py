@@ -12,7 +12,7 @@ from sklearn.pipeline import Pipeline
 
 from vrmlib._checks import FloatArray, IntArray, Targets
 from vrmlib._input.labels import accepting_labels
-from vrmlib._input.learners import undo_small_moves
+from vrmlib._input.learners import takes_soft_labels, undo_small_moves
 from vrmlib._input.models import Steps
 from vrmlib._input.tables import Matrix, as_table, row_width, take_rows
 from vrmlib._setup.resolve import Setup
@@ -218,8 +218,8 @@ class Fold:
 
     def _solver_on_draws(self, grid: ModelGrid, setting: int, vicinity: Vicinity) -> FastSolver:
         """Return a solver on the very draws that a wrapper would give this model."""
-        # A model that counts rows gets one parent's label for a mixture.
-        soft_labels = not (has_partners(vicinity) and grid.counts_rows[setting])
+        model, n_points = grid.models_for_draws[setting], len(self.train) * grid.n_draws
+        soft_labels = not has_partners(vicinity) or takes_soft_labels(model, n_points)
         is_tree = grid.grows_trees[setting]
 
         def make_solver() -> FastSolver:
@@ -230,7 +230,7 @@ class Fold:
             X = undo_small_moves(draws.X, self.X_train, draws.origin) if is_tree else draws.X
             return FastSolver(X, draws.y, draws.weight)
 
-        return self._cached(vicinity, ("solver", soft_labels, is_tree), make_solver)
+        return self._cached(vicinity, ("solver", grid.n_draws, soft_labels, is_tree), make_solver)
 
     def _isotropic_sigma(self, vicinity: Vicinity) -> float:
         """On wide rows, return the size of a Gaussian noise that is equal in all columns; or 0."""

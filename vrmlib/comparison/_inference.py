@@ -13,7 +13,7 @@ from vrmlib.comparison._splits import Split
 _SIGNIFICANCE = 0.05
 _POWER = 0.8
 # A gain below this share of the score is rounding error.
-_ROUNDING = 1e-9
+ROUNDING = 1e-9
 
 
 class Score(NamedTuple):
@@ -99,7 +99,10 @@ class PairedTest:
         return self.critical_value + float(stats.t.ppf(_POWER, self.degrees_of_freedom))
 
     def gain(self, scores: list[Score], over: list[Score] | None = None) -> tuple[float, float]:
-        """Return the mean gain over ERM, or over another method, and its standard error."""
+        """Return the mean gain over ERM, or over another method, and its standard error.
+
+        Given the scores of only some splits, it returns the error that all of them would leave.
+        """
         pairs = list(zip(scores, over or self.baseline, strict=True))
         gains = np.array([one.value - other.value for one, other in pairs])
         mean = float(gains.mean())
@@ -110,9 +113,10 @@ class PairedTest:
                 one.effects - other.effects + one.shares * (gain - mean)
                 for (one, other), gain in zip(pairs, gains, strict=True)
             ]
-            variance = self.n_rounds * np.sum(np.square(np.concatenate(deviations) / len(pairs)))
+            squares_a_split = np.sum(np.square(np.concatenate(deviations))) / len(pairs)
+            variance = self.n_rounds * squares_a_split / len(self.baseline)
             variance *= (1 + 1 / self.degrees_of_freedom) * self._dependence_factor
-        if abs(mean) < _ROUNDING * abs(np.mean([other.value for _, other in pairs])):
+        if abs(mean) < ROUNDING * abs(np.mean([other.value for _, other in pairs])):
             mean = 0.0
         # One more row on which the methods differ keeps a handful of such rows from deciding.
         return mean, math.hypot(math.sqrt(variance), self.row_effect)

@@ -13,7 +13,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, RobustScaler, StandardScaler
 
 from vrmlib._checks import IntArray, Targets
-from vrmlib._input.learners import counts_rows, grows_trees, params_for_draws
+from vrmlib._input.learners import grows_trees, params_for_draws
 from vrmlib._input.models import Steps, clone_with_seeds, final_model, is_sampling_forest
 from vrmlib._input.stacks import check_swapped_parts
 from vrmlib._input.tables import Matrix, as_table, flat_rows, is_stack, row_width, take_rows
@@ -68,11 +68,6 @@ class ModelGrid:
             clone(model).set_params(**params_for_draws(model, self.n_draws))
             for model in self.models
         ]
-
-    @cached_property
-    def counts_rows(self) -> list[bool]:
-        """For each model, whether it counts rows without regard to their weights."""
-        return [counts_rows(model) for model in self.models_for_draws]
 
     @cached_property
     def grows_trees(self) -> list[bool]:

@@ -11,7 +11,8 @@ from vrmlib._checks import IntArray
 from vrmlib._input.tables import as_floats
 from vrmlib._setup.candidates import Candidates, all_vicinities, confine_candidates
 from vrmlib._setup.resolve import Setup
-from vrmlib.comparison._default_grids import ParamGrid, Params
+from vrmlib.comparison._default_grids import ParamGrid, Params, fits_fast
+from vrmlib.comparison._economy import lighter_grid
 from vrmlib.comparison._model_grid import ModelGrid, can_fit, make_model_grid
 from vrmlib.comparison._scoring import Scoring
 from vrmlib.comparison._splits import Split, Splitter
@@ -26,11 +27,14 @@ class Plan:
     """All that a worker needs to tune and test on one split.
 
     ``candidates`` are those of the setup, confined to the columns that may move, at the positions
-    that those have after the grid's preprocessing.
+    that those have after the grid's preprocessing. If the model ``is_slow``, ``tuning_grid`` has
+    lighter models than ``grid``, at the same settings.
     """
 
     setup: Setup
     grid: ModelGrid
+    tuning_grid: ModelGrid
+    is_slow: bool
     candidates: Candidates
     scoring: Scoring
     splitter: Splitter
@@ -67,7 +71,16 @@ def make_plan(
     columns = setup.columns
     if grid.has_preprocessor:
         columns = columns.after_preprocessor()
-    return Plan(setup, grid, confine_candidates(setup.candidates, columns), scoring, splitter)
+    is_slow = not fits_fast(setup.model, setup.n_classes)
+    return Plan(
+        setup=setup,
+        grid=grid,
+        tuning_grid=lighter_grid(grid, setup.n_rows) if is_slow else grid,
+        is_slow=is_slow,
+        candidates=confine_candidates(setup.candidates, columns),
+        scoring=scoring,
+        splitter=splitter,
+    )
 
 
 def default_n_draws(setup: Setup) -> int:

@@ -235,7 +235,7 @@ def _test_score(plan: Plan, fold: Fold, setting: int, vicinity: Vicinity | None)
 def _validated_eta(tuner: Tuner, vicinity: Vicinity, scoring: Scoring) -> float:
     etas = []
     for fold in tuner.folds:
-        model = fold.fit_to_score(tuner.plan.grid, tuner.erm_setting, vicinity)
+        model = fold.fit_to_score(tuner.plan.tuning_grid, tuner.erm_setting, vicinity)
         etas.append(fold.eta(model, vicinity, scoring))
     return float(np.mean(etas))
 

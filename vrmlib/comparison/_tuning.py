@@ -3,11 +3,13 @@
 import math
 import warnings
 from collections.abc import Callable
+from functools import partial
 from itertools import pairwise
 from numbers import Real
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
+from sklearn.exceptions import ConvergenceWarning
 
 from vrmlib._checks import IntArray
 from vrmlib._input.models import parameter_name
@@ -16,13 +18,15 @@ from vrmlib.comparison._fold import Fold
 from vrmlib.comparison._plan import Plan
 from vrmlib.vicinities import Vicinity
 
-# The validation score of a setting with a vicinity, or with None for ERM.
-Validate: TypeAlias = Callable[[int, Vicinity | None], float]
+# Picks the best of some settings. The first is the best so far, and wins a tie.
+PickSetting: TypeAlias = Callable[[list[int]], int]
 
 # No further inner fold is used once so many validation rows have been seen.
 _ROWS_TO_TUNE_ERM = 5000
 _ROWS_TO_TUNE_WIDTH = 1000
 _ROWS_TO_TUNE_WIDTH_QUICKLY = 250
+# For a slow model, a fold of so many rows is reason enough to drop the worse half of the options.
+_ROWS_TO_HALVE = 100
 # Scores closer than this share of their size are tied, so that rounding never decides.
 _TIE = 1e-9
 # A score that still rises by this share of its range, at the end of the grid, may go on rising.
@@ -56,6 +60,7 @@ class Tuner:
     erm_scores : The validation score of each setting with no vicinity.
     erm_setting : The best of them.
     choices : The best setting and width of each method.
+    width_gains : For each method, each width's gain over ERM, on the folds that tried them all.
     folds : The first few inner folds, which are enough to choose a width.
     """
 
@@ -73,17 +78,55 @@ class Tuner:
             for setting in range(len(plan.grid.settings))
         ]
         self.erm_setting = first_best(self.erm_scores)
-        self.choices = {method: self._tune(each) for method, each in plan.candidates.items()}
-
-    def _tune(self, vicinities: list[Vicinity]) -> Choice:
-        grid = self.plan.grid.settings
-        if vicinities[0].needs_layout and len(grid[self.erm_setting]) > 1:
-            return tune_invariance(self.validate, vicinities, self.erm_setting, grid)
-        return tune_width(self.validate, vicinities, self.erm_setting, grid)
+        self.width_gains: dict[str, list[float]] = {}
+        self.choices = {method: self._tune(method) for method in plan.candidates}
 
     def validate(self, setting: int, vicinity: Vicinity | None) -> float:
         """Return the mean score on the folds that tune the widths."""
-        return sum(self._score(fold, setting, vicinity) for fold in self.folds) / len(self.folds)
+        return self._mean_score(self.folds, setting, vicinity)
+
+    def _tune(self, method: str) -> Choice:
+        """Choose the width, and then the setting that suits it. Ties go to zero width."""
+        grid, vicinities = self.plan.grid.settings, self.plan.candidates[method]
+        if vicinities[0].needs_layout and len(grid[self.erm_setting]) > 1:
+            # Draws of an image or a series are new examples to be fitted. At ERM's C, the least
+            # that fits the rows alone, every width looks too wide.
+            start, search = _settings_along(grid, self.erm_setting, "C")[-1], _sweep_parameters
+        else:
+            start, search = self.erm_setting, _loosen
+        candidate = self._race([(start, vicinity) for vicinity in vicinities])
+        self.width_gains[method] = self._gains_over_erm(start, vicinities)
+        vicinity = vicinities[candidate]
+        setting = search(partial(self._pick_setting, vicinity), grid, start)
+        scores = [self.validate(self.erm_setting, None), self.validate(setting, vicinity)]
+        return Choice(setting, candidate) if first_best(scores) else Choice(self.erm_setting, None)
+
+    def _pick_setting(self, vicinity: Vicinity, settings: list[int]) -> int:
+        options = [(setting, vicinity) for setting in dict.fromkeys(settings)]
+        return options[self._race(options, keep_first=True)][0]
+
+    def _race(self, options: list[tuple[int, Vicinity]], *, keep_first: bool = False) -> int:
+        """Return the position of the best option; for a slow model, by successive halving."""
+        running = list(range(len(options)))
+        for n_folds, fold in enumerate(self.folds, start=1):
+            scores = [self._mean_score(self.folds[:n_folds], *options[i]) for i in running]
+            best = running[first_best(scores)]
+            if self.plan.is_slow and len(fold.test) >= _ROWS_TO_HALVE:
+                kept = {running[position] for position in _better_half(scores)}
+                running = sorted(kept | {0} if keep_first else kept)
+        return best
+
+    def _gains_over_erm(self, setting: int, vicinities: list[Vicinity]) -> list[float]:
+        folds = [
+            fold
+            for fold in self.folds
+            if all((fold, setting, vicinity) in self._scores for vicinity in vicinities)
+        ]
+        erm = self._mean_score(folds, self.erm_setting, None)
+        return [self._mean_score(folds, setting, vicinity) - erm for vicinity in vicinities]
+
+    def _mean_score(self, folds: list[Fold], setting: int, vicinity: Vicinity | None) -> float:
+        return sum(self._score(fold, setting, vicinity) for fold in folds) / len(folds)
 
     def _folds_with_a_score(self, folds: list[Fold]) -> list[Fold]:
         """Leave out the folds whose score is undefined. If all are, tune on the plain loss."""
@@ -105,7 +148,11 @@ class Tuner:
     def _score(self, fold: Fold, setting: int, vicinity: Vicinity | None) -> float:
         key = (fold, setting, vicinity)
         if key not in self._scores:
-            model = fold.fit_to_score(self.plan.grid, setting, vicinity)
+            with warnings.catch_warnings():
+                if self.plan.tuning_grid is not self.plan.grid:
+                    # A lighter model is stopped early on purpose. The real one will still warn.
+                    warnings.simplefilter("ignore", ConvergenceWarning)
+                model = fold.fit_to_score(self.plan.tuning_grid, setting, vicinity)
             self._scores[key] = fold.score(model, self._scoring)
         return self._scores[key]
 
@@ -118,53 +165,27 @@ def first_best(scores: list[float]) -> int:
     return int(np.argmax(is_tied))
 
 
-def tune_width(
-    validate: Validate, vicinities: list[Vicinity], erm_setting: int, grid: ParamGrid
-) -> Choice:
-    """Try each width at ERM's setting, then loosen the setting for as long as that helps.
+def _better_half(scores: list[float]) -> list[int]:
+    """Return the positions of the higher scores, with ties settled as by `first_best`."""
+    others, kept = list(range(len(scores))), list[int]()
+    while len(kept) < len(others):
+        kept.append(others.pop(first_best([scores[position] for position in others])))
+    return kept
 
-    A vicinity regularises, so it may want less of the model's own penalty. Ties go to zero width.
-    """
-    candidate = first_best([validate(erm_setting, vicinity) for vicinity in vicinities])
-    vicinity, setting = vicinities[candidate], erm_setting
-    while True:
-        best = _best_setting(validate, [setting, *looser_settings(grid, setting)], vicinity)
-        if best == setting:
-            break
+
+def _loosen(pick: PickSetting, grid: ParamGrid, setting: int) -> int:
+    """Loosen the setting for as long as that helps: a vicinity may want less of a penalty."""
+    while (best := pick([setting, *looser_settings(grid, setting)])) != setting:
         setting = best
-    if _beats_erm(validate, setting, vicinity, erm_setting):
-        return Choice(setting, candidate)
-    return Choice(erm_setting, None)
+    return setting
 
 
-def tune_invariance(
-    validate: Validate, vicinities: list[Vicinity], erm_setting: int, grid: ParamGrid
-) -> Choice:
-    """Try each width at the loosest C, then every value of one parameter after another.
-
-    Draws of an image or a series are new examples to be fitted. At ERM's C, the least that fits
-    the rows alone, every width looks too wide; and the best kernel may be another one.
-    """
-    setting = _settings_along(grid, erm_setting, "C")[-1]
-    candidate = first_best([validate(setting, vicinity) for vicinity in vicinities])
-    vicinity = vicinities[candidate]
+def _sweep_parameters(pick: PickSetting, grid: ParamGrid, setting: int) -> int:
+    """Try every value of one parameter after another: new examples may want another kernel."""
     names = {parameter_name(path) for path in grid[setting]}
     for name in sorted(names, key=lambda name: (name == "C", name)):  # C comes last.
-        options = [setting, *_settings_along(grid, setting, name)]
-        setting = _best_setting(validate, options, vicinity)
-    if _beats_erm(validate, setting, vicinity, erm_setting):
-        return Choice(setting, candidate)
-    return Choice(erm_setting, None)
-
-
-def _best_setting(validate: Validate, settings: list[int], vicinity: Vicinity) -> int:
-    return settings[first_best([validate(setting, vicinity) for setting in settings])]
-
-
-def _beats_erm(validate: Validate, setting: int, vicinity: Vicinity, erm_setting: int) -> bool:
-    """ERM wins a tie."""
-    scores = [validate(erm_setting, None), validate(setting, vicinity)]
-    return first_best(scores) == 1
+        setting = pick([setting, *_settings_along(grid, setting, name)])
+    return setting
 
 
 def looser_settings(grid: ParamGrid, setting: int) -> list[int]:

@@ -8,7 +8,7 @@ from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostin
 from sklearn.model_selection import check_cv
 
 from vrmlib._checks import IntArray
-from vrmlib._input.learners import counts_rows, params_for_draws, subsample_divisor
+from vrmlib._input.learners import params_for_draws, subsample_divisor, takes_soft_labels
 from vrmlib._input.rows import check_memory
 from vrmlib.estimators._rows import TrainingRows
 from vrmlib.estimators._weights import repeat_fit_params, takes_weights
@@ -27,8 +27,7 @@ def fit_on_all_draws(
     """Return the model fitted on ``n_draws`` draws of each row."""
     n_draws = rows.n_draws
     check_memory(rows.raw, n_draws, _USE_EXACT_MODELS if rows.vicinity.is_gaussian else "")
-    # A mixture of two classes is listed twice, which would mislead a model that counts.
-    soft_labels = takes_weights(model) and not counts_rows(model)
+    soft_labels = takes_weights(model) and takes_soft_labels(model, len(rows.y) * n_draws)
     draws = rows.draw(model, n_draws, soft_labels=soft_labels)
     fit_params = repeat_fit_params(params, len(rows.y), draws.origin)
     weight = draws.weight * subsample_divisor(model, n_draws)
