@@ -1,35 +1,40 @@
 """Measure both error rates of `compare`'s recommendation, and store the runs for the book.
 
-Each run is stored as it ends, and a later call goes on from there. All the runs together take
-several hours on one core. After a change to `compare`, start again with --restart.
+Each run is stored as it ends, so you may stop at any time, and a later call goes on from there.
+All the runs together take about two hours on one core. After a change to `compare`, start again
+with --restart.
 """
 
 import argparse
-import time
 from pathlib import Path
 
 import pandas as pd
+from joblib import Parallel, delayed
 from tqdm import tqdm
 
-from vrmlib.experiments.calibration import SCENARIOS, STORED_RUNS, error_rates, run_all, stored_runs
+from vrmlib.experiments.calibration import (
+    STORED_RUNS,
+    error_rates,
+    missing_seeds,
+    run_once,
+    stored_runs,
+)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--restart", action="store_true", help="discard the stored runs")
-    parser.add_argument("--minutes", type=float, default=float("inf"), help="CPU time to spend")
+    parser.add_argument("--jobs", type=int, default=1, help="processes (default: 1)")
     args = parser.parse_args()
     path = Path(str(STORED_RUNS))
-    done = [] if args.restart else stored_runs().to_dict("records")
-    total = sum(each.n_runs for each in SCENARIOS)
-    is_first = not done
-    for run in tqdm(run_all(done), initial=len(done), total=total):
+    seeds = missing_seeds([] if args.restart else stored_runs()["seed"])
+    # In the order of the seeds, so that a stop does not favour the runs that end soonest.
+    runs = Parallel(args.jobs, return_as="generator", batch_size=1)(map(delayed(run_once), seeds))
+    for number, run in enumerate(tqdm(runs, total=len(seeds))):
+        is_first = args.restart and number == 0
         pd.DataFrame([run]).to_csv(
             path, mode="w" if is_first else "a", header=is_first, index=False, float_format="%.5g"
         )
-        is_first = False
-        if time.process_time() > 60 * args.minutes:
-            break
     print(error_rates(stored_runs()).to_string(index=False, float_format="{:.3f}".format))
 
 

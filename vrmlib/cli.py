@@ -5,13 +5,16 @@ import importlib
 import os
 import sys
 from collections.abc import Sequence
+from concurrent.futures.process import BrokenProcessPool
 from typing import NoReturn
 
+from vrmlib._signals import signals_as_interrupts
 from vrmlib._version import __version__
 
 # Each has add_parser(subparsers), which sets the default run(args) -> exit status.
 COMMANDS = ("compare", "bounds", "build", "verify", "notebooks", "claims")
 
+FAILED = 1
 BAD_INPUT = 2
 INTERRUPTED = 130
 BROKEN_PIPE = 141
@@ -47,7 +50,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     """
     args = make_parser().parse_args(argv)
     try:
-        status = int(args.run(args))
+        with signals_as_interrupts():
+            status = int(args.run(args))
         sys.stdout.flush()
         return status
     except KeyboardInterrupt:
@@ -57,6 +61,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         # Python flushes once more at exit, which would print the same error.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return BROKEN_PIPE
+    except BrokenProcessPool:
+        cause = "A worker was killed, most likely for lack of memory. Try --jobs 1, or fewer rows."
+        status = FAILED
+    except MemoryError:
+        cause, status = "Out of memory. Try fewer rows or columns.", FAILED
     except (ValueError, OSError, ImportError) as error:
-        print(f"vrmlib {args.command}: error: {_one_line(error)}", file=sys.stderr)
-        return BAD_INPUT
+        cause, status = _one_line(error), BAD_INPUT
+    print(f"vrmlib {args.command}: error: {cause}", file=sys.stderr)
+    return status

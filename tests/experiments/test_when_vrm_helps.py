@@ -26,24 +26,20 @@ def test_judge_signals_on_perfect_and_reversed_signal():
     assert judged["gain if followed"].tolist() == [-0.3, 0.2]
 
 
-def test_the_stored_calibration_has_no_gaps_and_is_current():
-    runs = calibration.stored_runs()
-    for position, scenario in enumerate(calibration.SCENARIOS):
-        seeds = runs["seed"][runs["seed"] // 10_000 == position] % 10_000
-        assert seeds.tolist() == list(range(len(seeds)))
-        assert 0 < len(seeds) <= scenario.n_runs
-    stored = runs.query("model == 'tree' and n_rows == 1000").iloc[0]
-    fresh = calibration.run_once(
-        calibration.SCENARIOS[stored["seed"] // 10_000], int(stored["seed"])
-    )
+def test_the_stored_calibration_is_complete():
+    seeds = calibration.stored_runs()["seed"].tolist()
+    assert seeds == sorted(calibration.missing_seeds([]))
+
+
+@pytest.mark.parametrize("setting", ["model == 'tree' and n_rows == 1000", "model == 'boosting'"])
+def test_the_stored_calibration_is_current(setting):
+    stored = calibration.stored_runs().query(setting).iloc[0]
+    fresh = calibration.run_once(int(stored["seed"]))
     assert fresh["highest_low"] == pytest.approx(stored["highest_low"], abs=0.002)
 
 
-def test_calibration_resumes_from_stored_runs():
-    done = [
-        {"seed": 10_000 * position + run, "seconds": 1.0}
-        for position, scenario in enumerate(calibration.SCENARIOS)
-        for run in range(scenario.n_runs)
-    ]
-    missing = done.pop(calibration.SCENARIOS[0].n_runs - 1)
-    assert [run["seed"] for run in calibration.run_all(done)] == [missing["seed"]]
+def test_calibration_resumes_where_it_stopped_and_serves_every_scenario_first():
+    seeds = calibration.missing_seeds([])
+    assert calibration.missing_seeds(seeds[:100]) == seeds[100:]
+    n_scenarios = len(calibration.SCENARIOS)
+    assert seeds[:n_scenarios] == [10_000 * position for position in range(n_scenarios)]

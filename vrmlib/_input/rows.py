@@ -1,7 +1,6 @@
 """Checks of the targets, weights and measurement errors that accompany a table."""
 
 import hashlib
-import os
 from itertools import pairwise
 from typing import Any
 
@@ -19,12 +18,8 @@ from vrmlib._input.tables import (
     check_numeric,
     flat_rows,
     refuse_sparse,
-    row_width,
 )
 
-# The draws, a temporary and the model's own copy are in memory together.
-_COPIES_IN_MEMORY = 3
-_ASSUMED_MEMORY = 16 * 2**30
 _ODD_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -152,27 +147,6 @@ def _align(errors: FloatArray, x_std: pd.DataFrame, X: pd.DataFrame) -> FloatArr
 
 def _is_reordering(given: pd.Index, wanted: pd.Index) -> bool:
     return not given.equals(wanted) and wanted.is_unique and bool(wanted.isin(given).all())
-
-
-def check_memory(X: Matrix, n_draws: int, alternative: str = "") -> None:
-    """Refuse, before allocating, a number of draws that this machine cannot hold."""
-    # Each draw also stores a target, a weight and an origin.
-    per_draw = _COPIES_IN_MEMORY * 8 * X.shape[0] * (row_width(X) + 3)
-    memory = _physical_memory()
-    if per_draw * n_draws > memory:
-        most = memory // per_draw
-        advice = f"Lower n_draws to {most:,} or less." if most else "Use fewer rows or columns."
-        raise ValueError(
-            f"n_draws={n_draws:,} for {X.shape[0]:,} rows needs about "
-            f"{per_draw * n_draws / 1e9:,.0f} GB of memory, and this machine has "
-            f"{memory / 1e9:.0f} GB. {advice} {alternative}".rstrip()
-        )
-
-
-def _physical_memory() -> int:
-    if not hasattr(os, "sysconf"):
-        return _ASSUMED_MEMORY
-    return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
 
 
 def check_labelled_rows(X: MatrixLike, y: Any) -> tuple[Any, Targets]:

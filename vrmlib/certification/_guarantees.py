@@ -1,6 +1,7 @@
 """Every bound on one kind of model, side by side over a range of widths."""
 
 import math
+import time
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -21,6 +22,7 @@ from vrmlib._checks import (
 )
 from vrmlib._input.tables import Matrix, MatrixLike, as_table
 from vrmlib._input.texts import split_at_features
+from vrmlib._progress import track_progress
 from vrmlib._setup.resolve import resolve_setup
 from vrmlib.bounds import CappedLoss, as_printed, erm_finite_class_bound, gap_from_data
 from vrmlib.certification._certificate import loss_claim, write_statement
@@ -73,6 +75,7 @@ def guarantees(
     n_draws: int | None = None,
     random_state: Seed = None,
     independent: bool = False,
+    progress: bool = False,
 ) -> Guarantees:
     """Fit a model by ERM and by VRM at several widths, and set the bounds on its risk side by side.
 
@@ -118,6 +121,8 @@ def guarantees(
         Seeds the split, the draws, and each part of ``estimator`` that has no seed.
     independent : bool, default=False
         As in `certify`: assert that equal rows are separate cases.
+    progress : bool, default=False
+        Show the fits so far, and an estimate of the time left, on standard error.
 
     Returns
     -------
@@ -168,20 +173,33 @@ def guarantees(
         n_rows = round(len(split.fit_rows) / (1 - holdout))
         n_draws = _draws_within(_TRAINING_DRAWS, _TRAINING_POINTS, n_rows)
     unfitted = seeded_vicinal_models(model, vicinities.values(), n_draws, rng)
-    fitted = [fit_on(clone(each), X, y, split.fit_rows) for each in unfitted]
+    start = time.perf_counter()
+    fitted = [fit_on(clone(unfitted[0]), X, y, split.fit_rows)]
+    erm_seconds = time.perf_counter() - start
 
     # The rows to fit on settle the shares of delta. If the margin bound fails later, its share
     # is lost.
     why_no_margin = _why_no_margin(fitted[0], capped)
     share = delta if why_no_margin else delta / 2
-    entries = []
-    for width, template, first_fit in zip(vicinities, unfitted, fitted, strict=True):
+    # The steps below: the vicinal fits, any fits on all rows, and the risks at each width.
+    n_widths, vicinal_seconds = len(vicinities), erm_seconds * n_draws
+    expected = [vicinal_seconds] * (n_widths - 1)
+    expected += [] if why_no_margin else [vicinal_seconds / (1 - holdout)] * n_widths
+    risk_seconds = _seconds_for_risks(fitted[0], X, y, split, capped) if progress else 0.0
+    expected += [0.0] + [risk_seconds * n_widths] * (n_widths - 1)
+
+    with track_progress("Bounding", expected, show=progress) as tracker:
+        fitted += [fit_on(clone(each), X, y, split.fit_rows) for each in tracker.fits(unfitted[1:])]
         if why_no_margin:
-            entries.append(_no_margin_entry(width, len(y), why_no_margin))
+            entries = [_no_margin_entry(width, len(y), why_no_margin) for width in vicinities]
         else:
-            own_share = share / len(vicinities)
-            entries.append(_margin_entry(width, template, first_fit, X, y, split, own_share))
-    entries += _held_out_entries(fitted, vicinities, X, y, split, capped, share, delta, rng)
+            models = tracker.fits(zip(vicinities, unfitted, fitted, strict=True))
+            entries = [
+                _margin_entry(width, template, first_fit, X, y, split, share / n_widths)
+                for width, template, first_fit in models
+            ]
+        by_width = tracker.steps(vicinities.items())
+        entries += _held_out_entries(fitted, by_width, X, y, split, capped, share, delta, rng)
     entries.sort(key=lambda entry: (BOUNDS.index(entry.bound), entry.width))
 
     valid = [entry for entry in entries if entry.valid]
@@ -245,6 +263,16 @@ def _draws_within(max_draws: int, max_points: int, n_rows: int) -> int:
     return min(max_draws, max(1, max_points // n_rows))
 
 
+def _seconds_for_risks(
+    model: BaseEstimator, X: Matrix, y: Targets, split: HoldoutSplit, loss: CappedLoss
+) -> float:
+    """Return about how long one model takes on the draws of the held-out rows."""
+    start = time.perf_counter()
+    loss(model, *select_rows(X, y, split.bound_rows))
+    n_draws = _draws_within(_RISK_DRAWS, _RISK_POINTS, len(split.bound_rows))
+    return (time.perf_counter() - start) * n_draws
+
+
 def _describe_predictor(width: float, rows: str) -> str:
     method = f"VRM at width {width:g}" if width else "ERM"
     return f"model trained by {method} on {rows} rows"
@@ -287,7 +315,7 @@ def _no_margin_entry(width: float, n_rows: int, cause: str) -> BoundEntry:
 
 def _held_out_entries(
     models: list[BaseEstimator],
-    vicinities: dict[float, Vicinity],
+    vicinities: Iterable[tuple[float, Vicinity]],
     X: Matrix,
     y: Targets,
     split: HoldoutSplit,
@@ -322,7 +350,7 @@ def _held_out_entries(
         MEASURED: (math.nan, f"No guarantee: a mean over {split}."),
     }
 
-    for i, (width, vicinity) in enumerate(vicinities.items()):
+    for i, (width, vicinity) in enumerate(vicinities):
         if vicinity.is_dirac:
             risks, omega, gap = empirical_risks, 0.0, erm_gap
         else:

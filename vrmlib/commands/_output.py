@@ -2,18 +2,53 @@
 
 import json
 import os
+import shutil
 import sys
 import tempfile
 import textwrap
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from vrmlib._input.words import describe_table
 from vrmlib._results import as_json_values
 from vrmlib._version import __version__
 from vrmlib.commands._call import TableCall
 from vrmlib.datasets import Table
+
+
+class _ProgressStream:
+    """A stream that starts with the reader's warnings, once the progress bar first writes to it.
+
+    An error in the arguments comes earlier, and so stays a single line. If nobody reads the stream
+    any more, the work still goes on.
+    """
+
+    def __init__(self, stream: TextIO, warnings: Iterable[str]) -> None:
+        self._stream = stream
+        self._unwritten = "".join(f"warning: {text}\n" for text in warnings)
+
+    def write(self, text: str) -> int:
+        with suppress(BrokenPipeError):
+            self._stream.write(self._unwritten + text)
+        self._unwritten = ""
+        return len(text)
+
+    def flush(self) -> None:
+        with suppress(BrokenPipeError):
+            self._stream.flush()
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+
+@contextmanager
+def progress_on_stderr(warnings: Iterable[str] = ()) -> Iterator[None]:
+    """Send all that the block prints to standard error, after these warnings."""
+    stream = _ProgressStream(sys.stderr, warnings)
+    with redirect_stdout(stream), redirect_stderr(stream):
+        yield
 
 
 def print_text(table: Table, notes: Iterable[str], result: object) -> None:
@@ -57,6 +92,8 @@ def check_report_path(path: Path, *, source: Path) -> None:
         raise ValueError(f"--report {path} must end in .html, so that no data file is overwritten.")
     if path.exists() and not path.is_file():
         raise ValueError(f"--report {path} is a folder or a device. Name a file.")
+    if path.exists() and not os.access(path, os.W_OK):
+        raise ValueError(f"--report {path} is read-only. Choose another name.")
     try:
         tempfile.TemporaryFile(dir=path.resolve().parent).close()
     except OSError as error:
@@ -75,5 +112,16 @@ def write_report(
         # A file in a private folder, unlike a temporary file, gets the usual permissions.
         draft = Path(folder, destination.name)
         draft.write_text(page, encoding="utf-8", errors="backslashreplace")
+        if destination.exists():
+            _copy_permissions(destination, draft)
         os.replace(draft, destination)
     print(f"Wrote {path}", file=sys.stderr)
+
+
+def _copy_permissions(source: Path, destination: Path) -> None:
+    if hasattr(os, "chown"):
+        old = source.stat()
+        with suppress(OSError):  # Any member may keep the group, but only root the owner.
+            os.chown(destination, -1, old.st_gid)
+            os.chown(destination, old.st_uid, -1)
+    shutil.copymode(source, destination)

@@ -16,6 +16,7 @@ from vrmlib.commands._output import (
     describe_call,
     print_json,
     print_text,
+    progress_on_stderr,
     write_report,
 )
 from vrmlib.commands._table_options import (
@@ -92,22 +93,25 @@ def run(args: argparse.Namespace) -> int:
     if args.cap is not None and table.task != "regression":
         raise ValueError("--cap is for regression. Leave it out, or add --task regression.")
 
-    with warnings.catch_warnings(record=True) as caught:
+    with progress_on_stderr(), warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
-        found = call.run(table)
+        found = call.run(table, progress=True)
     messages = [" ".join(str(warning.message).split()) for warning in caught]
     table = dataclasses.replace(table, warnings=(*table.warnings, *dict.fromkeys(messages)))
-    for text in table.warnings:
-        print(f"warning: {text}", file=sys.stderr)
 
-    if args.json:
-        print_json(_record(call, table, found), table)
-    else:
-        print_text(table, table.notes, found)
-    if args.report is not None:
-        from vrmlib.report import bounds_report  # It loads matplotlib.
+    # The report comes first, since printing fails if a pipe is closed. If it fails, we still print.
+    try:
+        if args.report is not None:
+            from vrmlib.report import bounds_report  # It loads matplotlib.
 
-        write_report(args.report, bounds_report, found, call, table)
+            write_report(args.report, bounds_report, found, call, table)
+    finally:
+        for text in table.warnings:
+            print(f"warning: {text}", file=sys.stderr)
+        if args.json:
+            print_json(_record(call, table, found), table)
+        else:
+            print_text(table, table.notes, found)
     return 0
 
 

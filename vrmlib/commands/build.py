@@ -16,7 +16,6 @@ _BOOK_MODULES = (
     "jupyter_book",
     "numpydoc",
     "papermill",
-    "psutil",
     "sphinx-mathjax-offline",
 )
 # Each job is a kernel of some hundred megabytes.

@@ -1,10 +1,8 @@
 """``vrmlib compare``: does VRM beat tuned ERM on the table in this file?"""
 
 import argparse
-import contextlib
-import sys
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
 from vrmlib._input.words import listing, quote
 from vrmlib.commands._call import TableCall
@@ -13,6 +11,7 @@ from vrmlib.commands._output import (
     describe_call,
     print_json,
     print_text,
+    progress_on_stderr,
     write_report,
 )
 from vrmlib.commands._table_options import (
@@ -97,28 +96,6 @@ def _add_comparison_options(add: AddArgument) -> None:
     )
 
 
-class _DelayedWarnings:
-    """A stream that starts with the reader's warnings, once the progress bar first writes to it.
-
-    An error in the arguments comes earlier, and so stays a single line.
-    """
-
-    def __init__(self, stream: TextIO, warnings: tuple[str, ...]) -> None:
-        self._stream = stream
-        self._unwritten = "".join(f"warning: {text}\n" for text in warnings)
-
-    def write(self, text: str) -> int:
-        text = self._unwritten + text
-        self._unwritten = ""
-        return self._stream.write(text)
-
-    def flush(self) -> None:
-        self._stream.flush()
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._stream, name)
-
-
 def run(args: argparse.Namespace) -> int:
     if args.report is not None:
         check_report_path(args.report, source=Path(args.file))
@@ -127,18 +104,20 @@ def run(args: argparse.Namespace) -> int:
     call = _make_call(args)
     table = call.read()
 
-    stderr = _DelayedWarnings(sys.stderr, table.warnings)
-    with contextlib.redirect_stdout(stderr), contextlib.redirect_stderr(stderr):
+    with progress_on_stderr(table.warnings):
         comparison = call.run(table, n_jobs=args.jobs, progress=True)
 
-    if args.json:
-        print_json(_record(call, table, comparison), table)
-    else:
-        print_text(table, _notes(table, comparison), comparison)
-    if args.report is not None:
-        from vrmlib.report import html_report  # It loads matplotlib.
+    # The report comes first, since printing fails if a pipe is closed. If it fails, we still print.
+    try:
+        if args.report is not None:
+            from vrmlib.report import html_report  # It loads matplotlib.
 
-        write_report(args.report, html_report, comparison, call, table)
+            write_report(args.report, html_report, comparison, call, table)
+    finally:
+        if args.json:
+            print_json(_record(call, table, comparison), table)
+        else:
+            print_text(table, _notes(table, comparison), comparison)
     return 0
 
 

@@ -8,20 +8,20 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
-from sklearn.utils.parallel import Parallel, delayed
-from tqdm import tqdm
 
 from vrmlib._checks import Seed, Targets, as_generator
 from vrmlib._input.models import final_model
 from vrmlib._input.tables import Matrix, MatrixLike, take_rows
 from vrmlib._input.task import count_classes
+from vrmlib._progress import count_fit, track_progress
 from vrmlib._setup.candidates import width_name
 from vrmlib._setup.resolve import Setup, resolve_setup
 from vrmlib.comparison._assessment import Assessment
 from vrmlib.comparison._default_grids import ParamGrid, Params
-from vrmlib.comparison._economy import count_curve_splits, count_rounds
-from vrmlib.comparison._evaluation import SplitResult, one_thread_with_notes, tune_and_test
+from vrmlib.comparison._economy import count_rounds
+from vrmlib.comparison._evaluation import one_thread_with_notes
 from vrmlib.comparison._fold import Fold
+from vrmlib.comparison._jobs import make_jobs, run_splits
 from vrmlib.comparison._model_grid import check_plain_model
 from vrmlib.comparison._notes import notes_on_data
 from vrmlib.comparison._plan import (
@@ -33,8 +33,10 @@ from vrmlib.comparison._plan import (
 )
 from vrmlib.comparison._result import Comparison
 from vrmlib.comparison._scoring import Scorer, check_probabilities, resolve_scoring
-from vrmlib.comparison._splits import CV, Split, outer_splits
+from vrmlib.comparison._splits import CV, outer_splits
+from vrmlib.comparison._stateless_steps import with_memories, without_memories
 from vrmlib.comparison._tuning import Choice
+from vrmlib.comparison._workload import expected_refit_work, expected_split_work
 from vrmlib.vicinities import Vicinity
 
 _EXAMPLE_ROWS = 4
@@ -129,7 +131,7 @@ def compare(
     quick : bool, default=False
         Use two widths, fewer splits and draws, and smaller named models. This costs power.
     progress : bool, default=False
-        Show a progress bar on standard error.
+        Show the fits so far, and an estimate of the time left, on standard error.
     times : array-like of shape (n_samples,), optional
         When each row was recorded. Models are then tested only on later rows, and rows of one
         time stay on one side of every split.
@@ -165,6 +167,8 @@ def compare(
     check_plain_model(estimator)
     with one_thread_with_notes() as notes:
         # Prepare.
+        if isinstance(estimator, BaseEstimator):
+            [estimator] = with_memories([estimator], settings=[{}])
         setup = resolve_setup(
             estimator,
             X,
@@ -202,15 +206,16 @@ def compare(
             n_draws=default_n_draws(setup),
         )
 
-        n_steps = len(splits) + 1
-        with tqdm(total=n_steps, desc="Comparing", disable=not progress, leave=False) as bar:
-            # Tune and test.
-            results = _run_splits(plan, splits, split_seeds, n_jobs, bar)
+        # Tune and test, and then refit on the table as the user gave it.
+        jobs = make_jobs(plan, splits, split_seeds)
+        expected = [*(expected_split_work(plan, *job) for job in jobs), expected_refit_work(plan)]
+        advice = "" if quick else "For a rougher answer sooner, use quick=True (--quick)."
+        with track_progress("Comparing", expected, show=progress, advice=advice) as tracker:
+            results = run_splits(plan, jobs, n_jobs, tracker)
             assessment = Assessment(plan, splits, results)
-
-            # Refit, on the table as the user gave it.
             choices = assessment.final_choices()
-            estimators = _refit(replace(plan, setup=setup), choices, model_seed)
+            with tracker.tasks[-1].running():
+                estimators = _refit(replace(plan, setup=setup), choices, model_seed)
 
     for result in results:
         notes += result.notes
@@ -243,31 +248,11 @@ def compare(
     )
 
 
-def _run_splits(
-    plan: Plan, splits: list[Split], seeds: list[int], n_jobs: int | None, bar: tqdm
-) -> list[SplitResult]:
-    n_curves = count_curve_splits(splits) if plan.is_slow else len(splits)
-    jobs = (
-        delayed(tune_and_test)(plan, split, seed, with_curves=len(splits) - number <= n_curves)
-        for number, (split, seed) in enumerate(zip(splits, seeds, strict=True))
-    )
-    results = []
-    for result in Parallel(n_jobs, return_as="generator")(jobs):
-        results.append(result)
-        bar.update()
-    # Where the score is undefined on the last splits, earlier ones must give the curves.
-    scored = [number for number, result in enumerate(results) if result.is_scored]
-    for number in scored[-n_curves:]:
-        if not results[number].has_curves:
-            results[number] = tune_and_test(plan, splits[number], seeds[number], with_curves=True)
-    return results
-
-
 def _refit(plan: Plan, choices: dict[str, Choice], seed: int) -> dict[str, BaseEstimator]:
     """Fit each method's model on all rows. One at zero width shares ERM's model."""
-    rows = np.arange(plan.setup.n_rows)
-    fold = Fold(plan.setup, plan.grid.preprocessing, Split(train=rows, test=rows[:0]), seed)
+    fold = Fold.of_all_rows(plan.setup, plan.grid.preprocessing, seed)
     erm = fold.with_preprocessing(fold.fit(plan.grid, choices["erm"].setting, None))
+    count_fit(plan.grid.work(plan.setup.n_rows, on_draws=False))
     models = {}
     for method, (setting, candidate) in choices.items():
         if candidate is None:
@@ -275,7 +260,8 @@ def _refit(plan: Plan, choices: dict[str, Choice], seed: int) -> dict[str, BaseE
         else:
             model = fold.fit(plan.grid, setting, plan.candidates[method][candidate])
             models[method] = fold.with_preprocessing(model)
-    return models
+            count_fit(plan.grid.work(plan.setup.n_rows, on_draws=True))
+    return without_memories(models, plan.grid.estimators)
 
 
 def _chosen_vicinities(setup: Setup, choices: dict[str, Choice]) -> dict[str, Vicinity | None]:

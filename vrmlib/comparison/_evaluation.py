@@ -16,6 +16,7 @@ from vrmlib.comparison._fold import Fold
 from vrmlib.comparison._inference import Score
 from vrmlib.comparison._plan import Plan
 from vrmlib.comparison._splits import Split
+from vrmlib.comparison._stateless_steps import memories
 from vrmlib.comparison._tuning import Choice, Tuner, inner_folds
 from vrmlib.vicinities import Vicinity
 
@@ -93,6 +94,8 @@ def tune_and_test(plan: Plan, split: Split, seed: int, with_curves: bool) -> Spl
             curve, score, eta = _test_method(plan, fold, method, choice, erm_setting, on_curve)
             gains = [each.value - erm.value for each in curve] or validated_gains[method]
             methods[method] = MethodResult(choice, score or erm, eta, curve, gains)
+    for memory in memories(plan.grid.estimators):
+        memory.forget_recent()  # No other split has these draws.
     return SplitResult(erm, validation_scores, methods, constants, notes)
 
 

@@ -3,7 +3,7 @@
 import math
 import warnings
 from collections.abc import Callable, Hashable
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 from scipy import sparse
@@ -15,6 +15,7 @@ from vrmlib._input.labels import accepting_labels
 from vrmlib._input.learners import takes_soft_labels, undo_small_moves
 from vrmlib._input.models import Steps
 from vrmlib._input.tables import Matrix, as_table, row_width, take_rows
+from vrmlib._progress import count_fit
 from vrmlib._setup.resolve import Setup
 from vrmlib.comparison._fast_solvers import FastSolver, has_fast_solver
 from vrmlib.comparison._inference import Score
@@ -69,6 +70,12 @@ class Fold:
         self._held_out: dict[tuple[float, int], HeldOutRows] = {}
         self._cache: dict[Vicinity | None, dict[Hashable, Any]] = {}
 
+    @classmethod
+    def of_all_rows(cls, setup: Setup, preprocessing: Steps, seed: int) -> Self:
+        """Return the fold that trains on every row."""
+        rows = np.arange(setup.n_rows)
+        return cls(setup, preprocessing, Split(train=rows, test=rows[:0]), seed)
+
     def fit(self, grid: ModelGrid, setting: int, vicinity: Vicinity | None) -> BaseEstimator:
         """Return the model that a user would get, fitted on the preprocessed rows."""
         model = accepting_labels(grid.build(setting, vicinity, self.seed), self.y_train)
@@ -80,13 +87,17 @@ class Fold:
         self, grid: ModelGrid, setting: int, vicinity: Vicinity | None
     ) -> BaseEstimator:
         """Return a model that predicts as that of `fit` does, by the fastest means."""
+
+        def fit() -> BaseEstimator:
+            model = self._fit_fast(grid, setting, vicinity)
+            count_fit(grid.work(len(self.train), on_draws=vicinity is not None))
+            return model
+
         n_points = len(self.train) * grid.n_draws
         if n_points * max(n_points, row_width(self.X_train)) > _MAX_CACHED_VALUES:
             self._trim_cache(vicinity)
-            return self._fit_fast(grid, setting, vicinity)
-        return self._cached(
-            vicinity, (grid, setting), lambda: self._fit_fast(grid, setting, vicinity)
-        )
+            return fit()
+        return self._cached(vicinity, (grid, setting), fit)
 
     def with_preprocessing(self, model: BaseEstimator) -> BaseEstimator:
         """Return the fitted model as one that takes raw rows."""

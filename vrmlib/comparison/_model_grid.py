@@ -23,12 +23,15 @@ from vrmlib._setup.named_models import ChannelScaler
 from vrmlib._setup.resolve import Setup
 from vrmlib.comparison._default_grids import ParamGrid, Params, default_grid
 from vrmlib.comparison._linear_models import exact_vicinal_model, has_well_scaled_columns
+from vrmlib.comparison._stateless_steps import with_memories
 from vrmlib.estimators import wrap_model
 from vrmlib.vicinities import Vicinity, acts_on_features, ignores_channel_units, needs_vectors
 
 _SCALERS = (MaxAbsScaler, MinMaxScaler, RobustScaler, StandardScaler)
 # Draws are cut back beyond this many values, which keeps 100,000 rows within 2 GB.
 _MAX_DRAWN_VALUES = 6_000_000
+# Whatever its size, a fit costs about as much as this many more points would.
+_OVERHEAD_IN_POINTS = 500
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +64,11 @@ class ModelGrid:
         """Whether the preprocessing imputes and encodes, which reorders the columns."""
         return "prepare" in dict(self.preprocessing)
 
+    @property
+    def estimators(self) -> list[BaseEstimator]:
+        """The steps of the preprocessing, and the models."""
+        return [*dict(self.preprocessing).values(), *self.models]
+
     @cached_property
     def models_for_draws(self) -> list[BaseEstimator]:
         """Each model as a wrapper fits it on draws, with the settings that count rows rescaled."""
@@ -73,6 +81,15 @@ class ModelGrid:
     def grows_trees(self) -> list[bool]:
         """For each model, whether it cuts columns at thresholds."""
         return [grows_trees(model) for model in self.models_for_draws]
+
+    @cached_property
+    def _has_kernel(self) -> bool:
+        return hasattr(final_model(self.models[0])[1], "kernel")
+
+    def work(self, n_rows: int, *, on_draws: bool) -> float:
+        """Return a number to which the time of a fit is roughly proportional."""
+        size = _OVERHEAD_IN_POINTS + n_rows * (self.n_draws if on_draws else 1)
+        return size**2 if self._has_kernel else size
 
     def parameters(self, setting: int) -> Params:
         """Return the values of the tuned parameters."""
@@ -128,6 +145,7 @@ def make_model_grid(
             settings.append({})
     settings = settings or [{}]
     models = [_with_params(estimator, params or own_params) for params in settings]
+    models = with_memories(models, settings)
 
     # Steps may go ahead of the vicinity only if that leaves it unchanged. Otherwise they stay
     # inside the wrapper, and the vicinity sees the raw rows.

@@ -13,9 +13,11 @@ from vrmlib._setup.candidates import Candidates, all_vicinities, confine_candida
 from vrmlib._setup.resolve import Setup
 from vrmlib.comparison._default_grids import ParamGrid, Params, fits_fast
 from vrmlib.comparison._economy import lighter_grid
+from vrmlib.comparison._fold import Fold
 from vrmlib.comparison._model_grid import ModelGrid, can_fit, make_model_grid
 from vrmlib.comparison._scoring import Scoring
 from vrmlib.comparison._splits import Split, Splitter
+from vrmlib.comparison._stateless_steps import memories
 from vrmlib.vicinities import acts_on_features, may_read_column_names
 
 # A fit on this many rows shows whether a model needs the names of the columns.
@@ -38,6 +40,10 @@ class Plan:
     candidates: Candidates
     scoring: Scoring
     splitter: Splitter
+
+    @property
+    def tunes_lighter(self) -> bool:
+        return self.tuning_grid is not self.grid
 
 
 def make_plan(
@@ -68,6 +74,7 @@ def make_plan(
         use_fast_solvers=not scoring.needs_real_models,
         seed=model_seed,
     )
+    _settle_memories(setup, grid, model_seed)
     columns = setup.columns
     if grid.has_preprocessor:
         columns = columns.after_preprocessor()
@@ -81,6 +88,20 @@ def make_plan(
         scoring=scoring,
         splitter=splitter,
     )
+
+
+def _settle_memories(setup: Setup, grid: ModelGrid, seed: int) -> None:
+    """Send all the real rows through each step that needs no fit, once for all the splits."""
+    if not memories(grid.estimators):
+        return
+    fold = Fold.of_all_rows(setup, grid.preprocessing, seed)
+    for memory in memories(dict(grid.preprocessing).values()):
+        memory.settle()
+    for setting, model in enumerate(grid.models):
+        if not all(memory.is_settled for memory in memories([model])):
+            fold.fit(grid, setting, None)
+            for memory in memories([model]):
+                memory.settle()
 
 
 def default_n_draws(setup: Setup) -> int:

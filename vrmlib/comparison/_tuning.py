@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from itertools import pairwise
 from numbers import Real
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
@@ -16,10 +16,12 @@ from vrmlib._input.models import parameter_name
 from vrmlib.comparison._default_grids import ParamGrid
 from vrmlib.comparison._fold import Fold
 from vrmlib.comparison._plan import Plan
+from vrmlib.comparison._splits import Split
 from vrmlib.vicinities import Vicinity
 
 # Picks the best of some settings. The first is the best so far, and wins a tie.
 PickSetting: TypeAlias = Callable[[list[int]], int]
+FoldOrSplit = TypeVar("FoldOrSplit", Fold, Split)
 
 # No further inner fold is used once so many validation rows have been seen.
 _ROWS_TO_TUNE_ERM = 5000
@@ -27,6 +29,8 @@ _ROWS_TO_TUNE_WIDTH = 1000
 _ROWS_TO_TUNE_WIDTH_QUICKLY = 250
 # For a slow model, a fold of so many rows is reason enough to drop the worse half of the options.
 _ROWS_TO_HALVE = 100
+# About how many further settings the best width is tried at.
+_LOOSER_SETTINGS, _SETTINGS_IN_A_SWEEP = 1.5, 5
 # Scores closer than this share of their size are tied, so that rounding never decides.
 _TIE = 1e-9
 # A score that still rises by this share of its range, at the end of the grid, may go on rising.
@@ -42,14 +46,42 @@ class Choice(NamedTuple):
 
 def inner_folds(plan: Plan, rows: IntArray, seed: int) -> list[Fold]:
     """Return the folds on which to tune within ``rows``."""
-    folds: list[Fold] = []
-    for number, split in enumerate(plan.splitter.inner_splits(rows, seed), start=1):
-        if sum(len(fold.test) for fold in folds) >= _ROWS_TO_TUNE_ERM:
-            break
-        # A fold takes two seeds: one for its draws, and the next for the noise on its test rows.
-        fold_seed = seed + 2 * number
-        folds.append(Fold(plan.setup, plan.grid.preprocessing, split, fold_seed, is_inner=True))
-    return folds
+    splits = _first_with(_ROWS_TO_TUNE_ERM, plan.splitter.inner_splits(rows, seed))
+    # A fold takes two seeds: one for its draws, and the next for the noise on its test rows.
+    return [
+        Fold(plan.setup, plan.grid.preprocessing, split, seed + 2 * number, is_inner=True)
+        for number, split in enumerate(splits, start=1)
+    ]
+
+
+def expected_tuning_work(plan: Plan, rows: IntArray, seed: int) -> float:
+    """Return about how much work a `Tuner` does within ``rows``."""
+    grid = plan.tuning_grid
+    splits = _first_with(_ROWS_TO_TUNE_ERM, plan.splitter.inner_splits(rows, seed))
+    work = len(grid.settings) * sum(grid.work(len(each.train), on_draws=False) for each in splits)
+    for vicinities in plan.candidates.values():
+        n_more_settings = _SETTINGS_IN_A_SWEEP if vicinities[0].needs_layout else _LOOSER_SETTINGS
+        n_fits: float = len(vicinities) + min(n_more_settings, len(grid.settings) - 1)
+        for split in _for_widths(plan, splits):
+            work += n_fits * grid.work(len(split.train), on_draws=True)
+            if _halves_after(plan, split):
+                n_fits /= 2
+    return work
+
+
+def _first_with(n_test_rows: int, folds: list[FoldOrSplit]) -> list[FoldOrSplit]:
+    """Return the first few folds, which together have this many test rows, or else all."""
+    n_seen = np.cumsum([len(fold.test) for fold in folds])
+    return folds[: int(np.searchsorted(n_seen, n_test_rows)) + 1]
+
+
+def _for_widths(plan: Plan, folds: list[FoldOrSplit]) -> list[FoldOrSplit]:
+    enough = _ROWS_TO_TUNE_WIDTH_QUICKLY if plan.setup.quick else _ROWS_TO_TUNE_WIDTH
+    return _first_with(enough, folds)
+
+
+def _halves_after(plan: Plan, fold: Fold | Split) -> bool:
+    return plan.is_slow and len(fold.test) >= _ROWS_TO_HALVE
 
 
 class Tuner:
@@ -69,10 +101,7 @@ class Tuner:
         self._scoring = plan.scoring
         self._scores: dict[tuple[Fold, int, Vicinity | None], float] = {}
         folds = self._folds_with_a_score(folds)
-
-        enough = _ROWS_TO_TUNE_WIDTH_QUICKLY if plan.setup.quick else _ROWS_TO_TUNE_WIDTH
-        n_seen = np.cumsum([len(fold.test) for fold in folds])
-        self.folds = folds[: int(np.searchsorted(n_seen, enough)) + 1]
+        self.folds = _for_widths(plan, folds)
         self.erm_scores = [
             float(np.mean([self._score(fold, setting, None) for fold in folds]))
             for setting in range(len(plan.grid.settings))
@@ -86,7 +115,7 @@ class Tuner:
         return self._mean_score(self.folds, setting, vicinity)
 
     def _tune(self, method: str) -> Choice:
-        """Choose the width, and then the setting that suits it. Ties go to zero width."""
+        """Choose the width, and then the setting that suits it."""
         grid, vicinities = self.plan.grid.settings, self.plan.candidates[method]
         if vicinities[0].needs_layout and len(grid[self.erm_setting]) > 1:
             # Draws of an image or a series are new examples to be fitted. At ERM's C, the least
@@ -98,8 +127,18 @@ class Tuner:
         self.width_gains[method] = self._gains_over_erm(start, vicinities)
         vicinity = vicinities[candidate]
         setting = search(partial(self._pick_setting, vicinity), grid, start)
-        scores = [self.validate(self.erm_setting, None), self.validate(setting, vicinity)]
-        return Choice(setting, candidate) if first_best(scores) else Choice(self.erm_setting, None)
+        if self._beats_erm(setting, vicinity):
+            return Choice(setting, candidate)
+        return Choice(self.erm_setting, None)
+
+    def _beats_erm(self, setting: int, vicinity: Vicinity) -> bool:
+        """ERM wins a tie. A lighter model understates a vicinity's gain, so one fold will do."""
+        options = [(self.erm_setting, None), (setting, vicinity)]
+        chances = [[fold] for fold in self.folds] if self.plan.tunes_lighter else [self.folds]
+        return any(
+            first_best([self._mean_score(folds, *option) for option in options]) == 1
+            for folds in chances
+        )
 
     def _pick_setting(self, vicinity: Vicinity, settings: list[int]) -> int:
         options = [(setting, vicinity) for setting in dict.fromkeys(settings)]
@@ -111,7 +150,7 @@ class Tuner:
         for n_folds, fold in enumerate(self.folds, start=1):
             scores = [self._mean_score(self.folds[:n_folds], *options[i]) for i in running]
             best = running[first_best(scores)]
-            if self.plan.is_slow and len(fold.test) >= _ROWS_TO_HALVE:
+            if _halves_after(self.plan, fold):
                 kept = {running[position] for position in _better_half(scores)}
                 running = sorted(kept | {0} if keep_first else kept)
         return best
@@ -149,7 +188,7 @@ class Tuner:
         key = (fold, setting, vicinity)
         if key not in self._scores:
             with warnings.catch_warnings():
-                if self.plan.tuning_grid is not self.plan.grid:
+                if self.plan.tunes_lighter:
                     # A lighter model is stopped early on purpose. The real one will still warn.
                     warnings.simplefilter("ignore", ConvergenceWarning)
                 model = fold.fit_to_score(self.plan.tuning_grid, setting, vicinity)

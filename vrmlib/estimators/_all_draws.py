@@ -9,7 +9,7 @@ from sklearn.model_selection import check_cv
 
 from vrmlib._checks import IntArray
 from vrmlib._input.learners import params_for_draws, subsample_divisor, takes_soft_labels
-from vrmlib._input.rows import check_memory
+from vrmlib._input.memory import check_memory
 from vrmlib.estimators._rows import TrainingRows
 from vrmlib.estimators._weights import repeat_fit_params, takes_weights
 from vrmlib.vicinities import (

@@ -10,7 +10,7 @@ from sklearn.utils.parallel import Parallel, delayed
 
 from vrmlib._checks import FloatArray, IntArray
 from vrmlib._input.learners import params_for_draws
-from vrmlib._input.rows import check_memory
+from vrmlib._input.memory import check_memory
 from vrmlib._sklearn import FORESTS_SAMPLE_BY_WEIGHT
 from vrmlib.estimators._averaging import fit_on_one_draw
 from vrmlib.estimators._rows import TrainingRows

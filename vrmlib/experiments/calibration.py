@@ -1,7 +1,7 @@
 """How often `compare` recommends VRM, where it cannot help and where it truly does."""
 
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
 from typing import Any, NamedTuple
@@ -11,6 +11,7 @@ import pandas as pd
 from scipy import signal, stats
 from sklearn import config_context
 from sklearn.linear_model import LogisticRegression
+from sklearn.neural_network import MLPClassifier
 
 from vrmlib._checks import FloatArray, IntArray
 from vrmlib.comparison import compare
@@ -32,24 +33,30 @@ class Scenario(NamedTuple):
 
 
 _MODELS = ("linear", "svm", "tree")
-_RUNS = 200
-_WITH_A_GAIN = ("noisy inputs", "nuisance", "MNIST")
+_WITH_A_GAIN = ("noisy inputs", "nuisance", "slant", "interaction", "MNIST")
 _SEEDS_EACH = 10_000
 _load = cache(load_dataset)
 _KEY = ["problem", "model", "mode", "n_rows", "input_noise"]
 
-# The noise levels, and the number of nuisance columns, are set for true gains near three points.
+# The noise levels and the numbers of columns are set for true gains near three points. A costly
+# scenario has fewer runs. Its position fixes its seeds, so a new one goes at the end.
 SCENARIOS = (
-    *(Scenario(model, "quick", 60, 0.0, _RUNS, "rows") for model in _MODELS),
-    *(Scenario(model, "default", 60, 0.0, _RUNS, "rows") for model in _MODELS),
-    *(Scenario("linear", "quick", 120, 0.0, _RUNS, each) for each in ("groups", "time", "AUC")),
-    Scenario("linear", "quick", 1000, 1.5, _RUNS, "noisy inputs"),
-    Scenario("tree", "quick", 1000, 0.85, _RUNS, "noisy inputs"),
-    Scenario("svm", "quick", 1000, 0.9, _RUNS, "noisy inputs"),
-    Scenario("linear", "default", 1000, 1.5, _RUNS, "noisy inputs"),
-    Scenario("tree", "default", 1000, 0.85, _RUNS, "noisy inputs"),
-    Scenario("linear", "quick", 1000, 0.0, _RUNS, "nuisance"),
-    Scenario("svm", "quick", 300, 0.0, _RUNS, "MNIST"),
+    *(Scenario(model, "quick", 60, 0.0, 200, "rows") for model in _MODELS),
+    *(Scenario(model, "default", 60, 0.0, 200, "rows") for model in _MODELS),
+    *(Scenario("linear", "quick", 120, 0.0, 200, each) for each in ("groups", "time")),
+    Scenario("linear", "quick", 120, 0.0, 100, "AUC"),
+    Scenario("linear", "quick", 1000, 1.5, 100, "noisy inputs"),
+    Scenario("tree", "quick", 1000, 0.85, 100, "noisy inputs"),
+    Scenario("svm", "quick", 1000, 0.9, 30, "noisy inputs"),
+    Scenario("linear", "default", 1000, 1.5, 40, "noisy inputs"),
+    Scenario("tree", "default", 1000, 0.85, 40, "noisy inputs"),
+    Scenario("linear", "quick", 1000, 0.0, 100, "nuisance"),
+    Scenario("svm", "quick", 300, 0.0, 60, "MNIST"),
+    Scenario("svm", "default", 300, 0.0, 40, "MNIST"),
+    Scenario("tree", "default", 1000, 0.0, 100, "slant"),
+    Scenario("mlp", "default", 1000, 0.0, 60, "interaction"),
+    Scenario("boosting", "default", 400, 0.0, 100, "rows"),
+    Scenario("mlp", "default", 120, 0.0, 100, "vanishing width"),
 )
 
 
@@ -99,6 +106,19 @@ def _arguments(scenario: Scenario, seed: int, rng: np.random.Generator) -> dict[
         X[:, :5] += (2 * y[:, None] - 1) / np.sqrt(5)
         blur = Gaussian(1.0, columns=list(range(5, 200)))
         return {"estimator": LogisticRegression(), "X": X, "y": y, "vicinities": [blur]}
+    if scenario.problem == "slant":
+        X = rng.normal(size=(n_rows, 5))
+        return {"X": X, "y": (X.sum(axis=1) > 0).astype(int), "vicinities": ["gaussian"]}
+    if scenario.problem == "interaction":
+        X = rng.normal(size=(n_rows, 20))
+        y = (X[:, 0] * X[:, 1] + 0.3 * rng.normal(size=n_rows) > 0).astype(int)
+        return {"X": X, "y": y, "vicinities": [Gaussian(1.0, columns=list(range(2, 20)))]}
+    if scenario.problem == "vanishing width":
+        X, y = _one_cut(n_rows, rng)
+        # It stops long before it has learned the cut, so any extra steps would show as a gain.
+        network = MLPClassifier((8,), max_iter=20, learning_rate_init=0.01)
+        tiny = {"tiny": [Gaussian(1e-6)]}
+        return {"estimator": network, "X": X, "y": y, "vicinities": tiny, "param_grid": {}}
     if scenario.problem == "MNIST":
         digits = _load("mnist")
         rows = rng.choice(len(digits.y), n_rows, replace=False)
@@ -106,14 +126,20 @@ def _arguments(scenario: Scenario, seed: int, rng: np.random.Generator) -> dict[
     return _no_gain(scenario, seed, rng)
 
 
-def run_once(scenario: Scenario, seed: int) -> dict[str, Any]:
-    """Draw fresh data and compare. The gain is that of the first vicinity, named in advance.
+def run_once(seed: int) -> dict[str, Any]:
+    """Draw fresh data for the seed's scenario, and compare. The gain is the first vicinity's.
 
     With input noise the problem is `fragile_signal`. "nuisance" has 5 useful columns among 200,
-    and a vicinity that blurs the rest. "MNIST" is a sample of images, with `Affine`. In the others
-    VRM has nothing to offer: "rows" and "AUC" alternate `coin_flips` with a problem that ERM
-    learns well, and "groups" and "time" have labels of pure chance on dependent rows.
+    and a vicinity that blurs the rest. In "interaction" it blurs 18 columns of 20, and the label
+    depends on the product of the other two. "slant" has a boundary that no axis runs along.
+    "MNIST" is a sample of images, with `Affine`.
+
+    In the others VRM has nothing to offer: "rows" and "AUC" alternate `coin_flips` with a problem
+    that ERM learns well, "groups" and "time" have labels of pure chance on dependent rows, and
+    "vanishing width" gives a stochastic solver draws that equal its rows.
     """
+    start = time.process_time()
+    scenario = SCENARIOS[seed // _SEEDS_EACH]
     rng = np.random.default_rng(seed)
     arguments: dict[str, Any] = {"estimator": scenario.model, **_arguments(scenario, seed, rng)}
     with config_context(assume_finite=True, skip_parameter_validation=True):
@@ -125,31 +151,19 @@ def run_once(scenario: Scenario, seed: int) -> dict[str, Any]:
         "gain": result.table["gain"][1],
         "highest_low": result.table["low"].max(),
         "detectable_gain": result.detectable_gain,
+        "seconds": round(time.process_time() - start, 2),
     }
 
 
-def run_all(done: Iterable[Mapping[Any, Any]] = ()) -> Iterator[dict[str, Any]]:
-    """Make the runs that are not yet ``done``, each with a seed of its own and its CPU time.
-
-    The scenario that has had the least time goes next, so that stopping early leaves none empty.
-    """
-    seconds: list[list[float]] = [[] for _ in SCENARIOS]
-    for run in done:
-        seconds[run["seed"] // _SEEDS_EACH].append(run["seconds"])
-
-    def time_used(i: int) -> float:
-        # The level on plain rows is the main promise, so it gets three times the time.
-        return sum(seconds[i]) / (3 if SCENARIOS[i].problem == "rows" else 1)
-
-    while True:
-        unfinished = [i for i, each in enumerate(SCENARIOS) if len(seconds[i]) < each.n_runs]
-        if not unfinished:
-            return
-        i = min(unfinished, key=time_used)
-        start = time.process_time()
-        run = run_once(SCENARIOS[i], _SEEDS_EACH * i + len(seconds[i]))
-        seconds[i].append(round(time.process_time() - start, 2))
-        yield {**run, "seconds": seconds[i][-1]}
+def missing_seeds(done: Iterable[int]) -> list[int]:
+    """Return the seeds still to run, in an order in which all scenarios advance together."""
+    share_done_before = {
+        _SEEDS_EACH * position + run: run / scenario.n_runs
+        for position, scenario in enumerate(SCENARIOS)
+        for run in range(scenario.n_runs)
+    }
+    missing = share_done_before.keys() - set(done)
+    return sorted(missing, key=lambda seed: (share_done_before[seed], seed))
 
 
 def stored_runs() -> pd.DataFrame:

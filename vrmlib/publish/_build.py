@@ -9,12 +9,12 @@ from typing import Any
 import nbformat
 from nbformat import NotebookNode
 
+from vrmlib._signals import signals_as_interrupts
 from vrmlib.publish import _pages, _provenance, _render, _results
 from vrmlib.publish._book import Book
 from vrmlib.publish._chapter import read_chapter
 from vrmlib.publish._destination import PDF, SITE, Destination
 from vrmlib.publish._execute import Executor, Run
-from vrmlib.publish._processes import signals_as_interrupts
 from vrmlib.publish._results import PROVENANCE, RESULTS, write_json
 
 Report = Callable[[str], None]

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from vrmlib.publish._processes import signals_deferred
+from vrmlib._signals import signals_deferred
 from vrmlib.publish._results import write_json
 
 SITE = "html"

@@ -21,6 +21,7 @@ from jupyter_core.utils import ensure_event_loop
 from nbformat import NotebookNode
 
 from vrmlib._paths import PACKAGE, PROJECT
+from vrmlib._signals import signals_deferred
 from vrmlib.publish import _chapter, _processes
 from vrmlib.publish._book import BuildError
 from vrmlib.publish._results import write_json
@@ -124,7 +125,7 @@ class Executor:
         pool = ThreadPoolExecutor(jobs)
         pending = {}
         try:
-            with _processes.signals_deferred():
+            with signals_deferred():
                 for chapter, source in sources.items():
                     pending[pool.submit(self._run, chapter, source)] = chapter
             while pending:
@@ -133,7 +134,7 @@ class Executor:
                 for future in done:
                     yield pending.pop(future), future.result()
         finally:
-            with _processes.signals_deferred():
+            with signals_deferred():
                 pool.shutdown(wait=False, cancel_futures=True)
                 # A thread may still be about to start its kernel, so once is not enough.
                 while not all(future.done() for future in pending):

@@ -3,14 +3,14 @@
 import contextlib
 import os
 import re
-import signal
 import subprocess
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from types import FrameType
 
 import psutil
+
+from vrmlib._signals import signals_deferred
 
 # Sums depend on the number of threads, and chapters already run side by side.
 _THREAD_VARIABLES = (
@@ -20,10 +20,6 @@ _THREAD_VARIABLES = (
     "OPENBLAS_NUM_THREADS",
     "VECLIB_MAXIMUM_THREADS",
 )
-# Ctrl-C, kill, and a closed terminal. Windows lacks the last.
-_STOP_SIGNALS = [
-    getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)
-]
 
 
 def child_environment(cache: Path) -> dict[str, str]:
@@ -103,32 +99,3 @@ def group_killed_on_exit(leader: int) -> Iterator[None]:
         watchdog, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL, start_new_session=True
     ):
         yield
-
-
-def signals_as_interrupts() -> contextlib.AbstractContextManager[None]:
-    """Make SIGTERM and SIGHUP raise KeyboardInterrupt, so that the clean-up runs."""
-    return _handling_stop_signals(signal.default_int_handler)
-
-
-@contextlib.contextmanager
-def signals_deferred() -> Iterator[None]:
-    """Hold back Ctrl-C, SIGTERM and SIGHUP until the block ends."""
-    received: list[int] = []
-    with _handling_stop_signals(lambda number, frame: received.append(number)):
-        yield
-    if received:
-        signal.raise_signal(received[0])
-
-
-@contextlib.contextmanager
-def _handling_stop_signals(handler: Callable[[int, FrameType | None], object]) -> Iterator[None]:
-    previous = {}
-    try:
-        for number in _STOP_SIGNALS:
-            # A build under nohup must outlive its terminal.
-            if signal.getsignal(number) != signal.SIG_IGN:
-                previous[number] = signal.signal(number, handler)
-        yield
-    finally:
-        for number, old_handler in previous.items():
-            signal.signal(number, old_handler)

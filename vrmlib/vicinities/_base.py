@@ -22,7 +22,8 @@ from vrmlib._checks import (
     check_non_negative,
 )
 from vrmlib._input.columns import FixedColumns
-from vrmlib._input.rows import check_memory, check_rows, check_weights, check_x_std
+from vrmlib._input.memory import check_memory
+from vrmlib._input.rows import check_rows, check_weights, check_x_std
 from vrmlib._input.stacks import flatten_for
 from vrmlib._input.tables import (
     Matrix,
