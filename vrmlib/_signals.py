@@ -1,6 +1,7 @@
 """Lets long work stop cleanly, and leave no worker behind."""
 
 import contextlib
+import multiprocessing
 import os
 import signal
 import threading
@@ -8,6 +9,8 @@ import time
 from collections.abc import Callable, Iterator
 from functools import cache
 from types import FrameType
+
+import psutil
 
 # Ctrl-C, kill, and a closed terminal. Windows lacks the last.
 _STOP_SIGNALS = [
@@ -47,15 +50,18 @@ def _handling_stop_signals(handler: Callable[[int, FrameType | None], object]) -
 
 @cache
 def end_with_parent(pid: int) -> None:
-    """If this process is a child of ``pid``, make it exit when that one has ended.
+    """If this process is a worker that ``pid`` started, make it exit when that one has ended.
 
     A library may not take over its caller's signals, so its workers must notice for themselves.
     """
 
     def watch() -> None:
-        while os.getppid() == pid:
-            time.sleep(_SECONDS_BETWEEN_LOOKS)
+        with contextlib.suppress(psutil.NoSuchProcess):
+            caller = psutil.Process(pid)
+            while caller.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(_SECONDS_BETWEEN_LOOKS)
         os._exit(1)
 
-    if os.getppid() == pid:
+    parent = multiprocessing.parent_process()
+    if parent is not None and parent.pid == pid:
         threading.Thread(target=watch, daemon=True).start()

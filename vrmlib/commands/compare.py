@@ -181,6 +181,7 @@ def _record(call: TableCall, table: Table, comparison: Comparison) -> dict[str, 
         "positive": comparison.positive,
         "results": comparison.table.to_dict("records"),
         "curves": comparison.curves.to_dict("records"),
+        "n_curve_splits": comparison.n_curve_splits,
         "columns": columns.to_dict("records"),
         "notes": [*table.notes, *comparison.notes],
     }

@@ -24,7 +24,7 @@ _COLUMNS = ["method", "score", "gain", "low", "high", "detectable_gain", "width"
 class Assessment:
     """What the splits say of each method. Those on which the score is undefined are left out.
 
-    ``table``, ``curves`` and ``fold_scores`` are those of `Comparison`.
+    ``table``, ``curves``, ``n_curve_splits`` and ``fold_scores`` are those of `Comparison`.
     """
 
     def __init__(self, plan: Plan, splits: list[Split], results: list[SplitResult]) -> None:
@@ -37,6 +37,7 @@ class Assessment:
         self._test = self._paired_test(splits, self._results)
         with_curves = [position for position, each in enumerate(self._results) if each.has_curves]
         self._curve_results = [self._results[position] for position in with_curves]
+        self.n_curve_splits = len(with_curves) if len(with_curves) < len(splits) else None
         self._curve_test = self._paired_test(
             [splits[position] for position in with_curves], self._curve_results
         )

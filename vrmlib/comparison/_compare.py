@@ -77,6 +77,9 @@ def compare(
     jackknife. The test is an approximation for learners that one row cannot sway; the chapter
     "When does VRM help?" measures how often it errs.
 
+    A slow model is tuned on a lighter copy of itself, and gets its curves from fewer splits. Every
+    score that is shown is the real model's. :ref:`what-a-comparison-costs` has the rules.
+
     Parameters
     ----------
     estimator : estimator or str
@@ -226,6 +229,7 @@ def compare(
         table=assessment.table,
         best_estimator=estimators[recommendation],
         curves=assessment.curves,
+        n_curve_splits=assessment.n_curve_splits,
         fold_scores=assessment.fold_scores,
         scoring=plan.scoring.name,
         task=setup.task,

@@ -53,6 +53,10 @@ class Comparison(Result):
     curves : DataFrame
         The held-out ``score``, ``gain`` and its ``stderr`` for each ``method`` at each fixed
         ``width``, with ERM's setting. The best of these flatters VRM; the table does not.
+        For a slow model the gains come from only the last ``n_curve_splits`` splits, and are added
+        to ERM's score on all.
+    n_curve_splits : int or None
+        How many splits the curves come from, or None if they come from all.
     fold_scores : DataFrame
         The score of each method (columns) on each split (rows).
     model, scoring, task, splits : str
@@ -115,6 +119,7 @@ class Comparison(Result):
     rows_to_settle: float = field(default=math.nan, repr=False)
     examples: tuple[Vicinity, Matrix, Targets] | None = field(default=None, repr=False)
     caveats: tuple[str, ...] = field(default=(), repr=False)
+    n_curve_splits: int | None = field(default=None, repr=False)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         # A result that an earlier release stored has only the first ten fields.
@@ -126,6 +131,13 @@ class Comparison(Result):
     def best_guess(self) -> str:
         """The method with the best held-out score, significant or not. Ties go to ERM."""
         return str(self.table["method"][self.table["score"].idxmax()])
+
+    @property
+    def curve_splits(self) -> str:
+        """The splits that the `curves` come from, in words."""
+        if self.n_curve_splits is None:
+            return self.splits
+        return f"{self.n_curve_splits} of the {len(self.fold_scores)} splits"
 
     @property
     def detectable_gain(self) -> float:

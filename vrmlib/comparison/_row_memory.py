@@ -146,8 +146,9 @@ def _gather(batches: list[_Batch], found: IntArray) -> Any:
 
 
 def _is_row_wise(function: Callable[[Any], Any], X: Any, rows: IntArray, features: Any) -> bool:
-    """Whether each half of these rows, on its own, gets the same features."""
-    for half in np.array_split(np.arange(len(rows)), min(2, len(rows))):
+    """Whether a random half of these rows, and the other half, each gets the same features."""
+    shuffled = np.random.default_rng(0).permutation(len(rows))
+    for half in np.array_split(shuffled, min(2, len(rows))):
         try:
             with warnings.catch_warnings(action="ignore"):
                 alone = function(_take(X, rows[half]))

@@ -241,8 +241,8 @@ class VicinalClassifier(ClassifierMixin, _VicinalWrapper):
         The fitted vicinity. One that holds the rows, as `Mixup` does, is unfitted in a pickle.
         So is one that acts on the features of raw texts, since each fold has its own.
     weighted_ : bool
-        Whether the model takes weights. If not, or if it counts rows or labels, mixup draws one
-        parent's label at random.
+        Whether the model takes weights. If not, if it counts rows or labels, or if it is a support
+        vector machine on more than 10,000 draws, mixup draws one parent's label at random.
 
     Examples
     --------

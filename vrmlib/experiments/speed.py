@@ -7,7 +7,7 @@ import pandas as pd
 
 from vrmlib._paths import PROJECT
 
-_SUITES = ("estimators", "structured", "comparing", "matching", "distances", "sampling")
+_SUITES = ("estimators", "structured", "comparing", "release", "matching", "distances", "sampling")
 
 
 def load_measurements() -> pd.DataFrame:
