@@ -2,6 +2,7 @@
 
 import re
 import time
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -45,6 +46,24 @@ def test_a_task_counts_for_no_more_than_was_expected_and_in_full_once_finished(t
     assert progress.measure()[:2] == (2, 0.2)
     progress.finish(progress.tasks[1])
     assert progress.measure()[:2] == (2, 0.8)
+
+
+def test_the_estimate_falls_during_a_fit_and_leaves_out_the_start_of_a_worker(
+    tmp_path, monkeypatch
+):
+    clock = SimpleNamespace(time=lambda: now)
+    monkeypatch.setattr(_progress, "time", clock)
+    log = tmp_path / "fits"
+    log.touch()
+    now = 0
+    progress = Progress([4], log)
+    now = 100
+    with progress.tasks[0].running():
+        now = 110
+        count_fit(1)
+    assert progress.measure() == (1, 0.25, 30)
+    now = 115
+    assert progress.measure() == (1, 0.25, 25)
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ Each fit adds a record to a temporary file, and a thread of the calling process 
 on another machine cannot reach the file, so its task counts only once it has finished.
 """
 
+import math
 import tempfile
 import threading
 import time
@@ -23,7 +24,7 @@ _RECORD = np.dtype([("task", np.int64), ("work", np.float64), ("time", np.float6
 _SECONDS_BETWEEN_UPDATES = 0.5
 # Advice is given on a wait this long, once the first fits no longer sway the estimate.
 _LONG_WAIT = 120
-_SECONDS_BEFORE_ADVICE = 3
+_SECONDS_BEFORE_ADVICE = 5
 
 _current_task: ContextVar["Task | None"] = ContextVar("current_task", default=None)
 
@@ -68,6 +69,7 @@ class Progress:
         self._start = time.time()
 
     def finish(self, task: Task) -> None:
+        task.record(work=0)
         self._is_finished[task.number] = True
 
     def steps(self, items: Iterable[T]) -> Iterator[T]:
@@ -88,13 +90,18 @@ class Progress:
         return self.tasks[int(np.argmin(self._is_finished))]
 
     def measure(self) -> tuple[int, float, float]:
-        """Return the number of fits, the share of the work done, and the seconds that it took."""
+        """Return the number of fits, the share of the work done, and the seconds left."""
         records = np.fromfile(self._log, _RECORD) if self._log else np.empty(0, _RECORD)
         reported = np.bincount(records["task"], records["work"], minlength=len(self.tasks))
         done = np.where(self._is_finished, self._expected, np.minimum(reported, self._expected))
-        start = min(records["time"], default=self._start)
-        n_fits = int(np.count_nonzero(records["work"]))
-        return n_fits, done.sum() / (self._expected.sum() or 1), time.time() - start
+        if not done.any():
+            return 0, 0.0, math.inf
+        share = done.sum() / self._expected.sum()
+        # The pace is that up to the last news, so that the estimate falls during a long fit.
+        start = records["time"].min() if records["work"].any() else self._start
+        end = start + (records["time"].max(initial=start) - start) / share
+        # Work that is overdue may well take as long again.
+        return int(np.count_nonzero(records["work"])), share, abs(end - time.time())
 
 
 @contextmanager
@@ -123,11 +130,11 @@ def track_progress(
 
 def _paint(bar: tqdm, progress: Progress, advice: str, has_ended: threading.Event) -> None:
     while not has_ended.wait(_SECONDS_BETWEEN_UPDATES):
-        n_fits, share, seconds = progress.measure()
+        n_fits, share, left = progress.measure()
+        seconds = bar.format_dict["elapsed"]
         if not share:
-            bar.unit = f"starting, {bar.format_interval(bar.format_dict['elapsed'])}"
+            bar.unit = f"starting, {bar.format_interval(seconds)}"
         else:
-            left = seconds * (1 - share) / share
             bar.n, bar.unit = share, f"{n_fits:,} fits, about {describe_duration(left)} left"
             if advice and left > _LONG_WAIT and seconds > _SECONDS_BEFORE_ADVICE:
                 bar.write(f"This will take about {describe_duration(left)}. {advice}", bar.fp)
