@@ -7,7 +7,16 @@ import platform
 from importlib import import_module, metadata
 from pathlib import Path
 
-SUITES = ("estimators", "structured", "comparing", "release", "matching", "distances", "sampling")
+SUITES = (
+    "estimators",
+    "structured",
+    "comparing",
+    "release",
+    "release_large",
+    "matching",
+    "distances",
+    "sampling",
+)
 PACKAGES = ("numpy", "scipy", "scikit-learn", "numba", "pot")
 RESULTS = Path(__file__).parent / "results"
 

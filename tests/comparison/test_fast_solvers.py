@@ -34,7 +34,7 @@ def test_fast_solver_predicts_as_scikit_learn_does(model, n_columns, n_classes):
     weights = {} if isinstance(model, KNeighborsClassifier) else {"sample_weight": weight}
     real = clone(model).fit(X[:100], y[:100], **weights)
     solver = FastSolver(X[:100], y[:100], weight)
-    assert has_fast_solver(model, 100, n_columns, 40)
+    assert has_fast_solver(model, 100, n_columns)
     solver.fit(plain_logistic(100.0))  # An earlier fit leaves no trace.
     method = "decision_function" if isinstance(model, SVC) else "predict_proba"
     found, expected = (getattr(each, method)(X[100:]) for each in (solver.fit(model), real))
@@ -53,6 +53,14 @@ def test_fast_solvers_give_the_scores_of_the_wrapped_models(model):
     fast = compare(*arguments, **options)
     real = compare(*arguments, **options, scoring=own_accuracy)
     pd.testing.assert_frame_equal(fast.fold_scores, real.fold_scores)
+    np.testing.assert_allclose(fast.curves["score"], real.curves["score"])
+
+
+def test_neighbours_among_many_draws_give_the_scores_of_the_wrapped_model():
+    arguments = "knn", *load_breast_cancer(return_X_y=True)
+    options = {"vicinities": ["gaussian", "mixup"], "cv": 2, "random_state": 0}
+    fast = compare(*arguments, **options)
+    real = compare(*arguments, **options, scoring=lambda model, X, y: model.predict(X) == y)
     np.testing.assert_allclose(fast.curves["score"], real.curves["score"])
 
 

@@ -13,11 +13,13 @@ from numbers import Integral, Real
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn import config_context
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
+from sklearn.utils import gen_batches
 
 from vrmlib._checks import FloatArray, IntArray, Targets
 from vrmlib._input.tables import Matrix
@@ -34,6 +36,8 @@ _MAX_BASIS = 1000
 _COLUMNS_FOR_A_PRODUCT = 16
 # Distances that take more multiplications than this are computed in single precision.
 _MAX_DOUBLE_PRECISION_PRODUCTS = 1e8
+# So many rows of a kernel stay in the processor's cache.
+_ROWS_AT_ONCE = 64
 # A fold has few sets of test rows: plain, noisy and drawn.
 _CACHED_RANKINGS = 3
 
@@ -98,11 +102,14 @@ class FastSolver:
         gamma = float(model.gamma * self._distances.unit**2)
 
         def rbf_kernel(squared_distances: FloatArray) -> FloatArray:
-            exponent = squared_distances * -gamma
-            return np.exp(exponent, out=exponent).astype(np.float64, copy=False)
+            kernel = np.empty(squared_distances.shape)
+            for rows in gen_batches(len(kernel), _ROWS_AT_ONCE):
+                np.exp(squared_distances[rows] * -gamma, out=kernel[rows])
+            return kernel
 
         model.kernel = "precomputed"
-        model.fit(rbf_kernel(self._distances.among_points), self.y, self.weight)
+        with config_context(assume_finite=bool(np.isfinite(self._distances.unit))):
+            model.fit(rbf_kernel(self._distances.among_points), self.y, self.weight)
         return _FittedSVC(model, transform=lambda X: rbf_kernel(self._distances.from_rows(X)))
 
     def _fit_tree(self, model: DecisionTreeClassifier) -> BaseEstimator:
@@ -112,13 +119,18 @@ class FastSolver:
         return _FittedClassifier(self.classes, lambda X: tree.predict(np.asarray(X, np.float32)))
 
     def _neighbor_votes(self, X: Matrix, model: KNeighborsClassifier) -> FloatArray:
+        def own_search() -> FloatArray:
+            return copy.copy(model).fit(self.X, self.y).predict_proba(np.asarray(X))
+
+        if max(len(self.X), len(X)) > _MAX_NEIGHBOR_POINTS:
+            return own_search()
         codes, distances = self._nearest_first(X)
         k = model.n_neighbors
         if k < len(self.X):
             rounding = self._distances.rounding_error
             if np.isclose(distances[:, k - 1], distances[:, k], rtol=0, atol=rounding).any():
                 # Which of two equally near points counts is up to the model's own search.
-                return copy.copy(model).fit(self.X, self.y).predict_proba(np.asarray(X))
+                return own_search()
         one_hot = np.eye(len(self.classes))[codes[:, :k]]
         return one_hot.mean(axis=1)
 
@@ -135,7 +147,7 @@ class FastSolver:
         return codes, distances
 
 
-def has_fast_solver(model: BaseEstimator, n_points: int, n_columns: int, n_test_rows: int) -> bool:
+def has_fast_solver(model: BaseEstimator, n_points: int, n_columns: int) -> bool:
     """Whether `FastSolver.fit` gives this model's predictions on dense points, and sooner."""
     if type(model) is SVC:
         is_plain = model.class_weight is None and getattr(model, "probability", None) is not True
@@ -144,9 +156,8 @@ def has_fast_solver(model: BaseEstimator, n_points: int, n_columns: int, n_test_
         return model.class_weight is None and getattr(model, "categorical_features", None) is None
     if type(model) is KNeighborsClassifier:
         is_plain = (model.weights, model.metric, model.p) == ("uniform", "minkowski", 2)
-        is_small = max(n_points, n_test_rows) <= _MAX_NEIGHBOR_POINTS
         k = model.n_neighbors
-        return is_plain and is_small and isinstance(k, Integral) and 0 < int(k) <= n_points
+        return is_plain and isinstance(k, Integral) and 0 < int(k) <= n_points
     if not is_plain_logistic(model):
         return type(model) is LogisticRegression and model.class_weight is None
     is_penalised = 0 < inverse_penalty(model) < np.inf
@@ -164,14 +175,18 @@ class _Distances:
         is_large = X.size * len(X) > _MAX_DOUBLE_PRECISION_PRODUCTS
         self._points = (centred / self.unit).astype(np.float32 if is_large else np.float64)
         self.rounding_error = float(np.finfo(self._points.dtype).eps * 4 * X.shape[1])
+        self._last: tuple[Matrix, FloatArray] | None = None
 
     @cached_property
     def among_points(self) -> FloatArray:
         return self._from_scaled(self._points)
 
     def from_rows(self, X: Matrix) -> FloatArray:
-        scaled = (np.asarray(X) - self._centre) / self.unit
-        return self._from_scaled(scaled.astype(self._points.dtype))
+        """Return the distances from these rows. The next setting will ask for the same ones."""
+        if self._last is None or self._last[0] is not X:
+            scaled = (np.asarray(X) - self._centre) / self.unit
+            self._last = X, self._from_scaled(scaled.astype(self._points.dtype))
+        return self._last[1]
 
     def _from_scaled(self, rows: NDArray[np.floating]) -> FloatArray:
         distances = rows @ self._points.T

@@ -222,7 +222,7 @@ class Fold:
         if is_plain_logistic(model) and not self.is_inner:
             return False
         n_points = len(self.train) * n_draws
-        return has_fast_solver(model, n_points, self.X_train.shape[1], len(self.test))
+        return has_fast_solver(model, n_points, self.X_train.shape[1])
 
     def _solver_on_rows(self) -> FastSolver:
         return FastSolver(self.X_train, self.y_train, weight=np.ones(len(self.train)))

@@ -7,7 +7,16 @@ import pandas as pd
 
 from vrmlib._paths import PROJECT
 
-_SUITES = ("estimators", "structured", "comparing", "release", "matching", "distances", "sampling")
+_SUITES = (
+    "estimators",
+    "structured",
+    "comparing",
+    "release",
+    "release_large",
+    "matching",
+    "distances",
+    "sampling",
+)
 
 
 def load_measurements() -> pd.DataFrame:
@@ -21,9 +30,9 @@ def load_measurements() -> pd.DataFrame:
     return rows.assign(ratio=rows["ours"] / rows["theirs"])
 
 
-def against_peers(measurements: pd.DataFrame, suite: str) -> pd.DataFrame:
-    """Return one suite's comparisons with their targets, ready to print."""
-    rows = measurements[(measurements["suite"] == suite) & (measurements["kind"] == "peer")]
+def against_peers(measurements: pd.DataFrame, *suites: str) -> pd.DataFrame:
+    """Return these suites' comparisons with their targets, ready to print."""
+    rows = measurements[measurements["suite"].isin(suites) & (measurements["kind"] == "peer")]
     verdicts = np.where(rows["ratio"] <= rows["max_ratio"], "met", "**missed**")
     targets = [
         "" if np.isnan(limit) else f"{_format_ratio(limit)}: {verdict}"
