@@ -202,7 +202,7 @@ def error_rates(runs: pd.DataFrame) -> pd.DataFrame:
 
 def rates_table(rates: pd.DataFrame) -> pd.DataFrame:
     """Lay out rows of `error_rates` for reading. Gains are in points."""
-    return pd.DataFrame(
+    table = pd.DataFrame(
         {
             "setting": f"{row.model}, {row.mode}, {row.problem}".removesuffix(", rows"),
             "true gain": f"{row.true_gain:z.2f} ± {row.true_gain_stderr:.2f}",
@@ -211,3 +211,6 @@ def rates_table(rates: pd.DataFrame) -> pd.DataFrame:
         }
         for row in rates.itertuples()
     )
+    if rates["helps"].all():
+        table["gain for 80%"] = [f"{gain:.1f}" for gain in rates["gain_for_80"]]
+    return table
