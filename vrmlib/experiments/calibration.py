@@ -55,7 +55,7 @@ SCENARIOS = (
     Scenario("svm", "default", 300, 0.0, 40, "MNIST"),
     Scenario("tree", "default", 1000, 0.0, 60, "slant"),
     Scenario("mlp", "default", 1000, 0.0, 40, "interaction"),
-    Scenario("boosting", "default", 400, 0.0, 80, "rows"),
+    Scenario("boosting", "default", 400, 0.0, 400, "rows"),
     Scenario("mlp", "default", 120, 0.0, 60, "vanishing width"),
 )
 
