@@ -123,6 +123,7 @@ class SoftmaxSolver:
 
 
 def _log_softmax(scores: FloatArray) -> FloatArray:
-    # scipy's takes several times as long on small arrays.
+    # scipy's takes several times as long on small arrays. So does a sum along short, packed rows.
+    scores = np.asfortranarray(scores)
     shifted = scores - scores.max(axis=1, keepdims=True)
     return shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))
