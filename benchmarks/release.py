@@ -37,7 +37,8 @@ def against_release(model: str, data: str, speed_up: float, repeats: int = 1) ->
 def measure() -> list[Measurement]:
     """Time the fast models, the slow ones and the images."""
     return [
-        *(against_release(model, "569 x 30", 1, repeats=3) for model in ("linear", "knn")),
+        # Single timings of a few seconds vary by more than the two versions differ.
+        *(against_release(model, "569 x 30", 1, repeats=7) for model in ("linear", "knn")),
         *(against_release(model, "569 x 30", 3) for model in ("svm", "forest", "mlp", "boosting")),
         against_release("svm", "300 images", 2),
     ]

@@ -23,7 +23,8 @@ class PrincipalAxes:
     def __init__(self, X: FloatArray, share: FloatArray) -> None:
         self.centre = share @ X
         root = np.sqrt(share)[:, None]
-        rows = (X - self.centre) * root
+        rows = X - self.centre
+        rows *= root
         is_wide = rows.shape[1] > len(rows)
         values, vectors = np.linalg.eigh(rows @ rows.T if is_wide else rows.T @ rows)
         kept = values > 1e-14 * values[-1]
@@ -49,8 +50,10 @@ class SoftmaxSolver:
     def __init__(self, X: FloatArray, codes: IntArray, weight: FloatArray) -> None:
         self._total, self._share = weight.sum(), weight / weight.sum()
         self._axes = PrincipalAxes(X, self._share)
-        self._design = np.column_stack([self._axes.whitened, np.ones(len(X))])
-        self._one_hot = np.eye(codes.max() + 1)[codes]
+        # Arrays with a row for each point are stored by column: NumPy is slow along short rows.
+        self._design = np.ones((len(X), len(self._axes.variances) + 1), order="F")
+        self._design[:, :-1] = self._axes.whitened
+        self._one_hot = np.asfortranarray(np.eye(codes.max() + 1)[codes])
         self._coef = np.zeros((self._design.shape[1], self._one_hot.shape[1]))
 
     @cached_property
@@ -73,10 +76,10 @@ class SoftmaxSolver:
     ) -> tuple[float, FloatArray, FloatArray]:
         """Return the penalised log loss, its gradient, and the points' class probabilities."""
         share = self._share[:, None]
-        log_probabilities = _log_softmax(self._design @ coef)
+        log_probabilities = _log_softmax((coef.T @ self._design.T).T)
         probabilities = np.exp(log_probabilities)
         shrinkage = penalty * coef
-        value = np.vdot(shrinkage, coef) / 2 - np.vdot(share * self._one_hot, log_probabilities)
+        value = np.vdot(shrinkage, coef) / 2 - np.sum(share * self._one_hot * log_probabilities)
         gradient = self._design.T @ (share * (probabilities - self._one_hot)) + shrinkage
         return float(value), gradient, probabilities
 
@@ -123,7 +126,6 @@ class SoftmaxSolver:
 
 
 def _log_softmax(scores: FloatArray) -> FloatArray:
-    # scipy's takes several times as long on small arrays. So does a sum along short, packed rows.
-    scores = np.asfortranarray(scores)
+    # scipy's takes several times as long on small arrays.
     shifted = scores - scores.max(axis=1, keepdims=True)
     return shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))
