@@ -31,7 +31,8 @@ def against_release(model: str, data: str, speed_up: float, repeats: int = 1) ->
             for _ in range(repeats)
         ]
     ours, theirs = map(min, zip(*turns, strict=True))
-    return Measurement(f"{model}, {data}", "release 0.2", ours, theirs, max_ratio=1 / speed_up)
+    work = f"compare, {model}, {data}"
+    return Measurement(work, "release 0.2", ours, theirs, max_ratio=1 / speed_up)
 
 
 def measure() -> list[Measurement]:
