@@ -31,9 +31,10 @@ def test_the_stored_calibration_is_complete():
     assert seeds == sorted(calibration.missing_seeds([]))
 
 
-@pytest.mark.parametrize("setting", ["model == 'tree' and n_rows == 1000", "model == 'boosting'"])
-def test_the_stored_calibration_is_current(setting):
-    stored = calibration.stored_runs().query(setting).iloc[0]
+# A fast model and a slow one. Boosting would not do: its fits differ between scikit-learn versions.
+@pytest.mark.parametrize("model", ["tree", "svm"])
+def test_the_stored_calibration_is_current(model):
+    stored = calibration.stored_runs().query(f"model == '{model}' and n_rows == 1000").iloc[0]
     fresh = calibration.run_once(int(stored["seed"]))
     assert fresh["highest_low"] == pytest.approx(stored["highest_low"], abs=0.002)
 
