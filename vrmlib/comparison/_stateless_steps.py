@@ -64,9 +64,15 @@ def memories(models: Iterable[BaseEstimator]) -> list[RowMemory]:
 
 def without_memories(fitted: T, models: Iterable[BaseEstimator]) -> T:
     """Return what was fitted from these models, with each step of its own class again."""
-    # A deep copy reaches every step, wherever it is kept, and looks its class up in the memo.
-    memo = {id(subclass): subclass.plain_class for subclass in _subclasses(models)}
-    return copy.deepcopy(fitted, memo) if memo else fitted
+    if not _subclasses(models):
+        return fitted
+    # A deep copy reaches every step, wherever it is kept, and lists each copy in its memo.
+    memo: dict[int, Any] = {}
+    plain = copy.deepcopy(fitted, memo)
+    for each in memo.values():
+        if isinstance(each, _Remembering):
+            each.__class__ = each.plain_class
+    return plain
 
 
 def _needs_memory(part: Part) -> bool:
