@@ -7,16 +7,8 @@ import platform
 from importlib import import_module, metadata
 from pathlib import Path
 
-SUITES = (
-    "estimators",
-    "structured",
-    "comparing",
-    "release",
-    "release_large",
-    "matching",
-    "distances",
-    "sampling",
-)
+from vrmlib.experiments.speed import SUITES
+
 PACKAGES = ("numpy", "scipy", "scikit-learn", "numba", "pot")
 RESULTS = Path(__file__).parent / "results"
 

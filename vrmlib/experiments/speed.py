@@ -7,7 +7,7 @@ import pandas as pd
 
 from vrmlib._paths import PROJECT
 
-_SUITES = (
+SUITES = (
     "estimators",
     "structured",
     "comparing",
@@ -22,7 +22,7 @@ _SUITES = (
 def load_measurements() -> pd.DataFrame:
     """Return every stored measurement, with its suite, its machine and ``ratio`` to the peer."""
     frames = []
-    for suite in _SUITES:
+    for suite in SUITES:
         record = json.loads((PROJECT / "benchmarks" / "results" / f"{suite}.json").read_bytes())
         frame = pd.DataFrame(record["measurements"])
         frames.append(frame.assign(suite=suite, machine=record["machine"]))
