@@ -30,5 +30,10 @@ class Result:
 
     def __repr__(self) -> str:
         fields = dataclasses.fields(self)  # type: ignore[arg-type]
-        shown = (f"{f.name}={_summarise(getattr(self, f.name))}" for f in fields if f.repr)
+        shown = []
+        for field in fields:
+            value = getattr(self, field.name)
+            does_not_apply = value is None and field.default is None
+            if field.repr and not does_not_apply:
+                shown.append(f"{field.name}={_summarise(value)}")
         return f"{type(self).__name__}({', '.join(shown)})"

@@ -36,7 +36,7 @@ def test_text_json_and_report_agree_and_the_report_reproduces_itself(capsys, pat
     assert TwoGaussians().bayes_risk < record["bound"] < 0.35
     assert f'class="recommended"><span>{record["bound"]:.4f}' in page
     assert "<i>" not in page
-    exec(html.unescape(re.search('<code id="code">(.*)</code>', page, re.S)[1]), scope := {})
+    exec(html.unescape(re.search('<code id="code">(.*?)</code>', page, re.S)[1]), scope := {})
     assert scope["result"].bound == record["bound"]
     assert capsys.readouterr().out in run(capsys, path, *options)[1]
 

@@ -246,7 +246,7 @@ def test_the_report_names_the_model_and_ends_by_saving_it(finished, tmp_path, mo
     record, _, page = finished
     assert all(words in page for words in ("Model: tree", "max_depth=", "noise of 0.5 SD"))
     monkeypatch.chdir(tmp_path)
-    scope, blocks = {}, re.findall(r'<code id="\w+">(.*?)</code>', page, re.S)
+    scope, blocks = {}, re.findall(r'<code id="(?:code|saving)">(.*?)</code>', page, re.S)
     exec(html.unescape("\n".join(blocks)), scope)
     X, chosen = scope["table"].X, scope["result"].estimators[record["recommendation"]]
     np.testing.assert_array_equal(joblib.load("model.joblib").predict(X), chosen.predict(X))

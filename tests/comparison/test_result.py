@@ -1,5 +1,7 @@
 """What a result tells the user, in any units, for any labels and for structured rows."""
 
+import dataclasses
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -72,6 +74,26 @@ def test_an_undecided_result_leans_and_hands_over_every_model():
     assert list(result.estimators) == list(scores.index)
     assert all(model.predict(X).shape == y.shape for model in result.estimators.values())
     assert result.best_estimator.max_depth == result.settings["erm"]["max_depth"]
+
+
+@pytest.mark.parametrize(("stderrs", "is_advised"), [(0.1, False), (0.99, False), (1.01, True)])
+def test_the_leader_is_advised_only_above_one_standard_error(stderrs, is_advised):
+    result = compare("linear", *rare_class(cut=0), **SMALL)
+    gain = stderrs * result.lead_stderr
+    table = result.table.copy()
+    table.loc[1, ["score", "gain", "low"]] = table["score"][0] + gain, gain, -gain
+    result = dataclasses.replace(result, table=table[:2], recommendation="erm")
+    assert result.best_guess == table["method"][1]
+    assert result.best_bet == (result.best_guess if is_advised else "erm")
+    assert ("take it" in result.summary) == is_advised
+    assert ("take the leader" in html_report(result)) == is_advised
+
+
+def test_the_standard_error_is_that_of_the_leaders_interval():
+    X, y = load_diabetes(return_X_y=True)
+    result = compare("tree", X, y, vicinities=["gaussian"], cv=3, quick=True, random_state=0)
+    margin = result.table["gain"][1] - result.table["low"][1]
+    assert margin / result.lead_stderr == pytest.approx(1.645, abs=0.02)
 
 
 @pytest.mark.parametrize(

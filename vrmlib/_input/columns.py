@@ -138,7 +138,10 @@ def fixed_columns(
 
 def fixed_by_type(X: Matrix) -> FixedColumns:
     """Return the columns that stay whatever the rows hold, as a fixed kernel requires."""
-    return FixedColumns(non_numeric=frozenset(categorical_columns(X).tolist()))
+    if not isinstance(X, pd.DataFrame):
+        return FixedColumns()
+    non_numeric = set(range(X.shape[1])) - set(numeric_columns(X).tolist())
+    return FixedColumns(non_numeric=frozenset(non_numeric))
 
 
 def _count_values(X: Matrix, column: int) -> int:

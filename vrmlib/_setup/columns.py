@@ -9,11 +9,12 @@ from scipy import sparse
 from sklearn.compose import ColumnTransformer
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
+from sklearn.preprocessing import OneHotEncoder
 
 from vrmlib._checks import IntArray
 from vrmlib._input.columns import FixedColumns, fixed_columns, share_units
 from vrmlib._input.tables import Matrix, as_floats, flat_rows, is_stack, take_columns
+from vrmlib._setup.categories import CategoriesAsText
 from vrmlib.vicinities import Vicinity
 
 _MAX_CATEGORIES = 30
@@ -66,13 +67,14 @@ class Columns:
     def make_preprocessor(self) -> ColumnTransformer:
         """Return a transformer whose output is the numeric columns, then the categories."""
         categorical = np.setdiff1d(np.arange(len(self.names)), self.numeric)
+        names = tuple(self.names[position] for position in categorical)
         imputer = SimpleImputer(strategy="median", keep_empty_features=True)
         one_hot = OneHotEncoder(
             handle_unknown="infrequent_if_exist",
             max_categories=_MAX_CATEGORIES,
             sparse_output=False,
         )
-        encoder = make_pipeline(FunctionTransformer(_as_text), one_hot)
+        encoder = make_pipeline(CategoriesAsText(names), one_hot)
         return ColumnTransformer(
             [("numbers", imputer, self.numeric.tolist()), ("levels", encoder, categorical.tolist())]
         )
@@ -120,5 +122,5 @@ def _by_type(X: Matrix) -> Columns:
 
 
 def _as_text(X: Matrix) -> pd.DataFrame:
-    """Make a missing value a category of its own, and categories of mixed types comparable."""
+    """The step that the stored models of 0.1 and 0.2 have in place of `CategoriesAsText`."""
     return pd.DataFrame(X).astype("string").fillna("").astype(object)

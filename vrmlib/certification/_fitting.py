@@ -1,23 +1,26 @@
 """Checking, seeding and wrapping a user's estimator, and fitting it on some of the rows."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn import get_config
 from sklearn.base import BaseEstimator, clone, is_classifier
+from sklearn.exceptions import NotFittedError
 from sklearn.pipeline import Pipeline
 from sklearn.utils import _safe_indexing, get_tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
-from vrmlib._checks import IntArray, check_count
+from vrmlib._checks import IntArray, check_count, check_flag
 from vrmlib._input.labels import accepting_labels
 from vrmlib._input.models import clone_with_seeds, parameter_name, parts, with_steps_in_front
 from vrmlib._input.rows import has_entry_per_row
 from vrmlib._input.stacks import adapt_to_stack, flattening_step
 from vrmlib._input.tables import MatrixLike, is_stack
+from vrmlib.certification._certificate import Certificate
 from vrmlib.estimators import wrap_model
 from vrmlib.vicinities import Vicinity
 
@@ -26,7 +29,13 @@ CELLS_PER_BATCH = 2**20
 _MAX_PREDICTIONS = 10**9
 
 
-def check_estimator(estimator: Any, why_classifier: str | None, *, prefit: bool = False) -> None:
+def check_estimator(
+    estimator: Any,
+    why_classifier: str | None,
+    *,
+    prefit: bool = False,
+    params: Mapping[str, Any] | None = None,
+) -> None:
     """Raise unless ``estimator`` can be certified.
 
     If only a classifier will do, ``why_classifier`` is what to tell the user who gives another.
@@ -38,7 +47,10 @@ def check_estimator(estimator: Any, why_classifier: str | None, *, prefit: bool 
         )
     if why_classifier and not is_classifier(estimator):
         raise TypeError(f"{type(estimator).__name__} is not a classifier: {why_classifier}.")
+    check_flag("prefit", prefit)
     if prefit:
+        if params:
+            raise ValueError("params are for a fit, and prefit=True fits nothing. Leave them out.")
         if hasattr(estimator, "fit"):
             check_is_fitted(estimator, msg="prefit=True needs a fitted model, and %(name)s is not.")
         return
@@ -48,8 +60,30 @@ def check_estimator(estimator: Any, why_classifier: str | None, *, prefit: bool 
         raise ValueError(
             "The model is frozen, or has a frozen part, and may have seen these rows. If it has, "
             "pass it unfrozen, to be fitted again. If not, fit all of it on other rows and call "
-            "certify with prefit=True."
+            "certify or certify_robust with prefit=True."
         )
+
+
+def fresh_copy_notice(estimator: BaseEstimator | str, function: str = "certify") -> str:
+    """Return what a statement about a copy must say first, if ``estimator`` is already fitted."""
+    if isinstance(estimator, str):
+        return ""
+    try:
+        check_is_fitted(estimator)
+    except NotFittedError:
+        return ""
+    return (
+        "A fresh copy was fitted, and this bound says nothing about the fitted model that you "
+        f"passed. To bound that one, call {function} with prefit=True, on rows that it never saw. "
+    )
+
+
+def with_fresh_copy_notice(
+    certificate: Certificate, estimator: BaseEstimator, function: str = "certify"
+) -> Certificate:
+    """Put the `fresh_copy_notice` in front of the statement."""
+    notice = fresh_copy_notice(estimator, function)
+    return replace(certificate, statement=notice + certificate.statement)
 
 
 def check_training_labels(y: NDArray[Any], fit_rows: IntArray) -> None:

@@ -2,6 +2,7 @@
 
 import math
 import textwrap
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -10,6 +11,14 @@ from sklearn.base import BaseEstimator
 
 from vrmlib._checks import IntArray
 from vrmlib._results import Result, as_json_values
+from vrmlib.bounds import CappedLoss
+from vrmlib.certification._certificate import (
+    loss_claim,
+    percent_rounded_up,
+    word_claim,
+    word_confidence,
+    word_number,
+)
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -22,6 +31,12 @@ MARGIN = "margin bound"
 HELD_OUT = "held-out certificate"
 MEASURED = "measured error"
 BOUNDS = (PRINTED, REPLACEMENT, CLASSICAL, MARGIN, HELD_OUT, MEASURED)
+# A reader meets first the rows that can give the answer, and then the paper's, which never do.
+FOR_ONE_MODEL = (HELD_OUT, MARGIN, MEASURED)
+FROM_THE_PAPER = (PRINTED, REPLACEMENT, CLASSICAL)
+
+_MAX_CLASSES_PRINTED = 30
+_LINE_LENGTH = 76
 
 
 class BoundEntry(NamedTuple):
@@ -49,11 +64,12 @@ class Guarantees(Result):
         level at which it was computed. ``predictor`` names the model that the row is about, and
         ``note`` says how it was found, or why it does not apply.
     bound : float
-        The least valid value. It holds with probability at least ``1 - delta``.
+        The least valid value, or with ``per_class`` a bound on the balanced error. It holds with
+        probability at least ``1 - delta``.
     model : estimator
         The fitted predictor that ``bound`` is about. Refitting it voids the bound.
     delta : float
-        The largest probability that any valid row is wrong.
+        The largest probability that any valid row is wrong, and likewise any of ``class_bounds``.
     method, vicinity : str
         The name of the model, or of its class, and that of the vicinity's class.
     loss : str
@@ -62,12 +78,18 @@ class Guarantees(Result):
         The range to which it was clipped.
     baseline : float
         The held-out risk of always guessing one class or value; NaN if the loss allows no guess.
+        With ``per_class`` it is a balanced error.
     models : dict
         Each width's model, as fitted without ``rows``.
     rows : ndarray of int
         The positions of the held-out rows.
     statement : str
         ``bound`` in one sentence, with its assumptions.
+    answer : str
+        The same in plain words. It begins the `summary`.
+    class_errors, class_bounds : dict or None
+        As in `Certificate`: the measured error of ``model`` on each class, and with ``per_class``
+        a bound on each.
 
     Examples
     --------
@@ -90,6 +112,9 @@ class Guarantees(Result):
     models: dict[float, BaseEstimator] = field(repr=False)
     rows: IntArray = field(repr=False)
     statement: str = field(repr=False)
+    answer: str = field(default="", repr=False)
+    class_errors: dict[Hashable, float] | None = None
+    class_bounds: dict[Hashable, float] | None = None
 
     @property
     def by_width(self) -> pd.DataFrame:
@@ -105,12 +130,49 @@ class Guarantees(Result):
 
     @property
     def summary(self) -> str:
-        """The statement, and how it compares with guessing."""
+        """The guaranteed number, the model that it is about, and how it compares with guessing."""
+        answer = self.answer or self.statement  # A result that an earlier release stored has none.
         if math.isnan(self.baseline):
-            return self.statement
+            return answer
+        if self.class_bounds:
+            guess = f"has a balanced error of {self.baseline:.1%}"
+        elif self.loss == "zero_one":
+            guess = f"errs on {self.baseline:.1%}"
+        elif self.loss == "absolute":
+            guess = f"is off by {word_number(self.baseline)}"
+        else:
+            guess = f"has a mean loss of {word_number(self.baseline)}"
         verdict = "" if self.bound < self.baseline else ", so the bound does not show any skill"
-        wording = "errs on {:.1%}" if self.loss == "zero_one" else "has a mean loss of {:.4g}"
-        return f"{self.statement} A constant guess {wording.format(self.baseline)}{verdict}."
+        return f"{answer} A constant guess {guess}{verdict}."
+
+    @property
+    def best_row(self) -> int | None:
+        """The position in `table` of the row that gives ``bound``; None with ``per_class``."""
+        if self.class_bounds:
+            return None
+        return int((self.table["valid"] & (self.table["value"] == self.bound)).argmax())
+
+    @property
+    def by_class(self) -> pd.DataFrame:
+        """Each class's measured error and any bound on it, as text. A regressor has no rows."""
+        errors = self.class_errors or {}
+        best_row = self.best_row
+        is_refitted = best_row is not None and self.table["bound"][best_row] == MARGIN
+        measured = ["no row" if math.isnan(each) else f"{each:.1%}" for each in errors.values()]
+        columns = {
+            "class": [str(label) for label in errors],
+            "training error" if is_refitted else "measured error": measured,
+        }
+        if self.class_bounds:
+            bounds = self.class_bounds.values()
+            columns["guaranteed at most"] = [f"{percent_rounded_up(each)}%" for each in bounds]
+        return pd.DataFrame(columns)
+
+    @property
+    def notes(self) -> dict[str, str]:
+        """What each bound is, or why it does not apply, in the order in which they are shown."""
+        by_bound = self.table.groupby("bound")["note"].unique()
+        return {name: " ".join(by_bound[name]) for name in FOR_ONE_MODEL + FROM_THE_PAPER}
 
     def plot(self, ax: "Axes | None" = None) -> "Figure":
         """Draw each bound against the width, on ``ax`` if it is given, and return the figure."""
@@ -123,6 +185,9 @@ class Guarantees(Result):
         record = {
             "bound": self.bound,
             "summary": self.summary,
+            "statement": self.statement,
+            "class_errors": _with_text_keys(self.class_errors),
+            "class_bounds": _with_text_keys(self.class_bounds),
             "delta": self.delta,
             "loss": self.loss,
             "loss_range": self.loss_range,
@@ -133,20 +198,52 @@ class Guarantees(Result):
         return as_json_values(record)
 
     def __str__(self) -> str:
+        parts = [_fill(self.summary)]
+        if self.class_errors:
+            parts.append(self.by_class.to_string(index=False, max_rows=_MAX_CLASSES_PRINTED))
+        if self.class_errors and not self.class_bounds:
+            parts.append("To bound each class's error, use per_class=True (--per-class).")
+        parts.append(_fill(f"In full: {self.statement}"))
+
+        heading = f"Bounds on the {self.risk_name}, by the width trained on (0 is ERM)"
+        if self.class_bounds:
+            heading = f"A separate guarantee, for all rows together.\n{heading}"
+        notes = self.notes
+        grid = self.by_width.loc[list(notes)].dropna(how="all").rename_axis(index=None)
         starred = {name: f"{name}*" for name in (PRINTED, MEASURED)}
-        grid = self.by_width.dropna(how="all").rename_axis(index=None)
         grid = grid.rename(index=starred, columns="{:g}".format)
         spec = "{:.3f}" if self.loss == "zero_one" else "{:#.4g}"
-        margins = self.table[self.table["bound"] == MARGIN]
-        refusals = margins.loc[~margins["valid"], "note"].unique()
-        notes = [note.replace("Does", "The margin bound does", 1) for note in refusals]
-        if margins["valid"].any():
-            notes.insert(0, "The margin bound is for the model refitted on all rows.")
-        paragraphs = [" ".join(["* No guarantee.", *notes]), self.summary]
-        return "\n".join(
-            [
-                f"Bounds on the {self.risk_name}, by the width trained on (0 is ERM)",
-                grid.to_string(float_format=spec.format, na_rep="-"),
-                "\n\n".join(textwrap.fill(paragraph, 76) for paragraph in paragraphs),
-            ]
+        parts.append(f"{heading}\n{grid.to_string(float_format=spec.format, na_rep='-')}")
+        legend = [f"{starred.get(name, name)}: {note}" for name, note in notes.items()]
+        parts.append("\n".join(_fill(line, indent="  ") for line in legend))
+        return "\n\n".join(parts)
+
+
+def write_answer(
+    predictor: str, bound: float, delta: float, loss: CappedLoss, *, per_class: bool, grouped: bool
+) -> str:
+    """Return the guarantee in words that someone who is no specialist can repeat."""
+    low, high = loss.range
+    if per_class:
+        claim = (
+            "has a balanced error of at most {percent}% on new rows. That is the mean of its error "
+            "rates on each class"
         )
+    elif loss.loss == "absolute" and low == 0:
+        claim = (
+            "is off by at most {value} on average on new rows, if no error counts for more than "
+            f"{word_number(high, digits=6)}"
+        )
+    else:
+        claim = loss_claim(loss)
+    scope = " Each group weighs the same." if grouped else ""
+    confidence = word_confidence(delta, "%")
+    return f"With {confidence} confidence, {predictor} {word_claim(claim, bound)}.{scope}"
+
+
+def _fill(paragraph: str, indent: str = "") -> str:
+    return textwrap.fill(paragraph, _LINE_LENGTH, subsequent_indent=indent, break_on_hyphens=False)
+
+
+def _with_text_keys(by_class: dict[Hashable, float] | None) -> dict[str, float] | None:
+    return None if by_class is None else {str(label): each for label, each in by_class.items()}

@@ -22,13 +22,16 @@ from vrmlib._checks import (
 )
 from vrmlib._input.tables import Matrix, MatrixLike, as_table
 from vrmlib._input.texts import split_at_features
+from vrmlib._input.words import count
 from vrmlib._progress import track_progress
 from vrmlib._setup.resolve import resolve_setup
 from vrmlib.bounds import CappedLoss, as_printed, erm_finite_class_bound, gap_from_data
-from vrmlib.certification._certificate import loss_claim, write_statement
+from vrmlib.certification._certificate import class_claim, loss_claim, write_statement
+from vrmlib.certification._classes import balanced_error, bound_class_errors, measure_class_errors
 from vrmlib.certification._fitting import (
     check_estimator,
     fit_on,
+    fresh_copy_notice,
     seeded_vicinal_models,
     select_rows,
 )
@@ -42,10 +45,12 @@ from vrmlib.certification._guarantee_table import (
     REPLACEMENT,
     BoundEntry,
     Guarantees,
+    write_answer,
 )
-from vrmlib.certification._held_out import held_out_certificate
+from vrmlib.certification._held_out import ERROR_RATE, check_per_class, held_out_certificate
 from vrmlib.certification._margin import margin_certificate
 from vrmlib.certification._margin_geometry import check_first_fit
+from vrmlib.certification._selection import VALIDATION_SHARE, least_balanced_error, validation_split
 from vrmlib.certification._split import HoldoutSplit, holdout_split
 from vrmlib.risk import vicinal_risks
 from vrmlib.vicinities import Dirac, Vicinity, acts_on_features, fit_for_models
@@ -76,6 +81,7 @@ def guarantees(
     random_state: Seed = None,
     independent: bool = False,
     progress: bool = False,
+    per_class: bool = False,
 ) -> Guarantees:
     """Fit a model by ERM and by VRM at several widths, and set the bounds on its risk side by side.
 
@@ -89,8 +95,9 @@ def guarantees(
     Parameters
     ----------
     estimator : scikit-learn classifier or regressor, or a name that `compare` knows
-        It is cloned, and not tuned. Put scaling inside it. If it is or holds a vicinal estimator,
-        that is given each vicinity in turn. Otherwise it is wrapped.
+        It is cloned, and not tuned; for a fitted model as it is, use `certify` with ``prefit``.
+        Put scaling inside it. If it is or holds a vicinal estimator, that is given each vicinity in
+        turn. Otherwise it is wrapped.
     X : array-like, sparse matrix or DataFrame
         At least 10 rows, in any form that `compare` takes.
     y : array-like of shape (n_samples,)
@@ -123,6 +130,10 @@ def guarantees(
         As in `certify`: assert that equal rows are separate cases.
     progress : bool, default=False
         Show the fits so far, and an estimate of the time left, on standard error.
+    per_class : bool, default=False
+        Make ``bound`` one on the balanced error, with ``class_bounds`` as in `certify`. They are
+        about one width's model, which a third of the rows to fit on choose, so they have all of
+        ``delta``. The ``table`` is still about the plain error rate, and is a separate guarantee.
 
     Returns
     -------
@@ -151,7 +162,7 @@ def guarantees(
     # The split comes first, so that the held-out rows have no say in the model or the vicinity.
     X, y = as_table(X), np.asarray(column_or_1d(y, warn=True))
     check_consistent_length(X, y)
-    split = holdout_split(X, y, groups, holdout, rng, independent=independent)
+    split = holdout_split(X, y, groups, holdout, rng, independent=independent, per_class=per_class)
     setup = resolve_setup(
         estimator,
         X,
@@ -167,6 +178,7 @@ def guarantees(
         check_estimator(model, why_classifier)
     vicinities = _by_width(candidates, widths)
     capped = _capped_loss(setup.task, loss, loss_range, y[split.fit_rows])
+    check_per_class(per_class, capped)
 
     if n_draws is None:
         # Not len(y), which depends on the sizes of the held-out groups.
@@ -181,15 +193,18 @@ def guarantees(
     # is lost.
     why_no_margin = _why_no_margin(fitted[0], capped)
     share = delta if why_no_margin else delta / 2
-    # The steps below: the vicinal fits, any fits on all rows, and the risks at each width.
     n_widths, vicinal_seconds = len(vicinities), erm_seconds * n_draws
+    validation = validation_split(y, groups, split.fit_rows) if per_class and n_widths > 1 else None
+    # The steps below: the vicinal fits, any to choose a width, any on all rows, and the risks.
     expected = [vicinal_seconds] * (n_widths - 1)
+    expected += [vicinal_seconds * (1 - VALIDATION_SHARE)] * n_widths if validation else []
     expected += [] if why_no_margin else [vicinal_seconds / (1 - holdout)] * n_widths
     risk_seconds = _seconds_for_risks(fitted[0], X, y, split, capped) if progress else 0.0
     expected += [0.0] + [risk_seconds * n_widths] * (n_widths - 1)
 
     with track_progress("Bounding", expected, show=progress) as tracker:
         fitted += [fit_on(clone(each), X, y, split.fit_rows) for each in tracker.fits(unfitted[1:])]
+        chosen = least_balanced_error(tracker.fits(unfitted), X, y, validation) if validation else 0
         if why_no_margin:
             entries = [_no_margin_entry(width, len(y), why_no_margin) for width in vicinities]
         else:
@@ -202,28 +217,50 @@ def guarantees(
         entries += _held_out_entries(fitted, by_width, X, y, split, capped, share, delta, rng)
     entries.sort(key=lambda entry: (BOUNDS.index(entry.bound), entry.width))
 
-    valid = [entry for entry in entries if entry.valid]
-    best = min(valid, key=lambda entry: entry.value)
+    if per_class:
+        best = [entry for entry in entries if entry.bound == HELD_OUT][chosen]
+    else:
+        best = min((entry for entry in entries if entry.valid), key=lambda entry: entry.value)
+    class_errors = class_bounds = None
+    if setup.task == "classification":
+        errors = ERROR_RATE(best.model, *select_rows(X, y, split.bound_rows))
+        class_errors = measure_class_errors(best.model, errors, y, split)
+
+    if per_class:
+        class_bounds = bound_class_errors(best.model, errors, y, split, delta)
+        bound, claim = balanced_error(class_bounds), class_claim(class_bounds)
+        evidence = f"a bound for each class, from the {split} held out"
+        baseline = 1 - 1 / len(class_bounds)
+    else:
+        bound, claim = best.value, loss_claim(capped)
+        n_valid = sum(entry.valid for entry in entries)
+        evidence = f"the {best.bound}, which is the least of {n_valid} bounds"
+        baseline = _baseline(setup.task, X, y, split, capped)
+
+    method = estimator if isinstance(estimator, str) else type(estimator).__name__
+    predictor, notice = f"the {method} {best.predictor}", fresh_copy_notice(estimator)
+    statement = write_statement(
+        predictor, bound, delta, evidence, claim=claim, grouped=split.grouped
+    )
+    answer = write_answer(
+        predictor, bound, delta, capped, per_class=per_class, grouped=split.grouped
+    )
     return Guarantees(
         table=pd.DataFrame(entries).drop(columns="model"),
-        bound=best.value,
+        bound=bound,
         model=best.model,
         delta=delta,
-        method=estimator if isinstance(estimator, str) else type(estimator).__name__,
+        method=method,
         vicinity=type(vicinities[max(vicinities)]).__name__,
         loss=capped.loss if isinstance(capped.loss, str) else "custom",
         loss_range=capped.range,
-        baseline=_baseline(setup.task, X, y, split, capped),
+        baseline=baseline,
         models=dict(zip(vicinities, fitted, strict=True)),
         rows=split.bound_rows,
-        statement=write_statement(
-            f"the {best.predictor}",
-            best.value,
-            delta,
-            f"the {best.bound}, which is the least of {len(valid)} bounds",
-            claim=loss_claim(capped),
-            grouped=split.grouped,
-        ),
+        statement=notice + statement,
+        answer=notice + answer,
+        class_errors=class_errors,
+        class_bounds=class_bounds,
     )
 
 
@@ -274,8 +311,8 @@ def _seconds_for_risks(
 
 
 def _describe_predictor(width: float, rows: str) -> str:
-    method = f"VRM at width {width:g}" if width else "ERM"
-    return f"model trained by {method} on {rows} rows"
+    way = f"with augmentation (VRM at width {width:g})" if width else "in the ordinary way (ERM)"
+    return f"model trained {way} on {rows} rows"
 
 
 def _why_no_margin(erm: BaseEstimator, loss: CappedLoss) -> str:
@@ -303,7 +340,7 @@ def _margin_entry(
     except (TypeError, ValueError) as error:
         return _no_margin_entry(width, len(y), str(error))
     predictor = _describe_predictor(width, f"all {len(y):,}")
-    note = "R11, from the margins of a model that has seen every row."
+    note = "From how far the rows lie from the model's boundary, after a refit on all of them."
     return BoundEntry(MARGIN, width, found.bound, True, delta, predictor, note, found.model)
 
 
@@ -332,22 +369,24 @@ def _held_out_entries(
         split.n_units, n_models, delta=share, loss_range=loss.range
     ).value
     # For each bound: the level at which it holds, or NaN if it is no guarantee, and a note.
+    allowance = f"allowance for chance and for trying {count(n_models, 'model')}"
     levels_and_notes = {
         PRINTED: (
             math.nan,
-            f"No guarantee: the theorem is false. The cover is all {n_models} models, and Omega is "
-            "estimated.",
+            "No guarantee: the paper's main theorem is false as printed. Here its cover is all the "
+            "models, and the vicinity's bias is estimated.",
         ),
         REPLACEMENT: (
             share,
-            f"The vicinal risk plus R1 for {n_models} models, with Omega bounded by R7.",
+            "A true theorem of the same shape: the error under the vicinity, plus a bound on the "
+            f"vicinity's bias, plus an {allowance}.",
         ),
-        CLASSICAL: (share, f"The measured error plus Hoeffding's bound for {n_models} models."),
-        HELD_OUT: (
-            share / n_models,
-            f"A certificate from the {split} held out, which pays for trying {n_models} models.",
+        CLASSICAL: (
+            share,
+            f"The same with no vicinity: the measured error, plus Hoeffding's {allowance}.",
         ),
-        MEASURED: (math.nan, f"No guarantee: a mean over {split}."),
+        HELD_OUT: (share / n_models, f"The measured error, plus a sharp {allowance}."),
+        MEASURED: (math.nan, f"No guarantee: the mean over the {split} held out."),
     }
 
     for i, (width, vicinity) in enumerate(vicinities):

@@ -1,6 +1,6 @@
-"""Held-out certificates for any model: the error rate (R10), or a bounded loss (R12 and R13)."""
+"""Held-out certificates for any model: the error rate (R10, R15), or a loss (R12, R13)."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from typing import Any
 
 import numpy as np
@@ -19,7 +19,13 @@ from vrmlib._checks import (
 )
 from vrmlib._input.tables import MatrixLike, as_table, row_width
 from vrmlib.bounds import CappedLoss, betting_bound, held_out_bound
-from vrmlib.certification._certificate import Certificate, loss_claim, write_statement
+from vrmlib.certification._certificate import Certificate, class_claim, loss_claim, write_statement
+from vrmlib.certification._classes import (
+    balanced_error,
+    bound_class_errors,
+    check_some_label_is_known,
+    measure_class_errors,
+)
 from vrmlib.certification._fitting import (
     CELLS_PER_BATCH,
     check_estimator,
@@ -27,12 +33,13 @@ from vrmlib.certification._fitting import (
     fit_on,
     model_to_fit,
     select_rows,
+    with_fresh_copy_notice,
 )
 from vrmlib.certification._split import HoldoutSplit, hold_out_all, holdout_split
 from vrmlib.risk import independent_phi
 from vrmlib.vicinities import Vicinity, check_vicinity, fit_fixed_kernel, fit_for_models
 
-_ERROR_RATE = CappedLoss("zero_one", (0.0, 1.0))
+ERROR_RATE = CappedLoss("zero_one", (0.0, 1.0))
 # The largest chance that a true invariance is refused.
 _FALSE_ALARM_RATE = 0.001
 
@@ -53,8 +60,12 @@ def certify(
     random_state: Seed = None,
     independent: bool = False,
     prefit: bool = False,
+    per_class: bool = False,
 ) -> Certificate:
-    """Fit a model on part of the rows, and bound its risk with the rest (R10, R12 and R13).
+    """Bound a model's risk with rows that it was not fitted on (R10, R12, R13 and R15).
+
+    By default a copy is fitted on part of the rows, and the rest bound *its* risk. For a model that
+    you have fitted already, pass new rows and ``prefit=True``.
 
     An error rate gets the exact binomial (Clopper-Pearson) limit. With another loss, an invariance
     or groups, the bound is `betting_bound`. Rows, or else groups, must be i.i.d., which a time
@@ -104,6 +115,11 @@ def certify(
     prefit : bool, default=False
         Assert that the fitted ``estimator`` never saw these rows, in fitting or in tuning. It is
         then certified as it is, on all of them, and ``holdout`` is not used.
+    per_class : bool, default=False
+        Bound the error rate of each class, and so their mean, the balanced error (R15). The
+        model's classes share ``delta`` equally. Any other class, and one with no held-out row,
+        gets the bound 1. With ``groups``, a class's error is its mean within a group, averaged
+        over the groups that have that class. This takes no other ``loss``, and no ``invariance``.
 
     Returns
     -------
@@ -125,6 +141,9 @@ def certify(
     >>> fitted = model.fit(X[::2], y[::2])
     >>> certify(fitted, X[1::2], y[1::2], prefit=True).model is fitted
     True
+    >>> found = certify(fitted, X[1::2], y[1::2], prefit=True, per_class=True)
+    >>> {label: round(bound, 1) for label, bound in found.class_bounds.items()}
+    {0: 0.2, 1: 0.0}
     >>> X, y = load_diabetes(return_X_y=True)
     >>> options = {"loss": "absolute", "loss_range": (0, 200), "random_state": 0}
     >>> certify(LinearRegression(), X, y, **options).bound < 55
@@ -132,33 +151,61 @@ def certify(
     """
     delta = check_probability("delta", delta)
     n_draws = check_count("n_draws", n_draws)
-    check_flag("prefit", prefit)
     hint = "name a loss and its cap, such as loss='absolute', loss_range=(0, 100)"
-    check_estimator(estimator, hint if loss == "zero_one" else None, prefit=prefit)
-    if prefit and params:
-        raise ValueError("params are for a fit, and prefit=True fits nothing. Leave them out.")
+    if per_class:
+        hint = "leave out per_class"
+    check_estimator(
+        estimator, hint if loss == "zero_one" or per_class else None, prefit=prefit, params=params
+    )
     capped = CappedLoss.checked(loss, loss_range)
+    check_per_class(per_class, capped)
     if invariance is not None:
         check_vicinity(invariance)
+        if per_class:
+            raise ValueError("per_class=True counts the rows as they are. Leave out invariance.")
     X, targets = indexable(X, column_or_1d(y, warn=True))
     rng = as_generator(random_state)
 
     if prefit:
         split = hold_out_all(X, targets, groups, independent=independent)
+        check_some_label_is_known(estimator, targets)
         model = estimator
     else:
-        split = holdout_split(X, targets, groups, holdout, rng, independent=independent)
+        split = holdout_split(
+            X, targets, groups, holdout, rng, independent=independent, per_class=per_class
+        )
         model, params = model_to_fit(estimator, X, targets, split.fit_rows, params, rng)
         model = fit_on(model, X, targets, split.fit_rows, params)
 
     X_held, y_held = select_rows(X, targets, split.bound_rows)
     losses = capped(model, X_held, y_held)
-    if invariance is None or invariance.is_dirac:
-        return held_out_certificate(model, losses, split, delta, capped)
-    vicinity = _fit_invariance(invariance, model, X, targets, split)
-    phi = _mean_loss_over_draws(model, X_held, y_held, vicinity, capped, n_draws, rng)
-    _check_invariance(split.unit_means(losses - phi), capped)
-    return held_out_certificate(model, phi, split, delta, capped, type(invariance).__name__)
+    if per_class:
+        found = per_class_certificate(model, losses, targets, split, delta)
+    else:
+        class_errors = None
+        if is_classifier(model):
+            errors = losses if capped.is_error_rate else ERROR_RATE(model, X_held, y_held)
+            class_errors = measure_class_errors(model, errors, targets, split)
+        invariance_name = None
+        if invariance is not None and not invariance.is_dirac:
+            vicinity = _fit_invariance(invariance, model, X, targets, split)
+            phi = _mean_loss_over_draws(model, X_held, y_held, vicinity, capped, n_draws, rng)
+            _check_invariance(split.unit_means(losses - phi), capped)
+            losses, invariance_name = phi, type(invariance).__name__
+        found = held_out_certificate(
+            model, losses, split, delta, capped, invariance_name, class_errors
+        )
+    return found if prefit else with_fresh_copy_notice(found, estimator)
+
+
+def check_per_class(per_class: bool, loss: CappedLoss) -> None:
+    """Raise if bounds for each class are asked of anything but an error rate."""
+    check_flag("per_class", per_class)
+    if per_class and not loss.is_error_rate:
+        raise ValueError(
+            "per_class (--per-class) bounds a classifier's error rates. Leave it out for a "
+            "regression, or for another loss."
+        )
 
 
 def held_out_certificate(
@@ -166,8 +213,9 @@ def held_out_certificate(
     losses: FloatArray,
     split: HoldoutSplit,
     delta: float,
-    loss: CappedLoss = _ERROR_RATE,
+    loss: CappedLoss = ERROR_RATE,
     invariance_name: str | None = None,
+    class_errors: dict[Hashable, float] | None = None,
 ) -> Certificate:
     """Certify a model from its losses on the rows of the bound, which it has not seen."""
     n = split.n_units
@@ -185,29 +233,54 @@ def held_out_certificate(
 
     assuming = ""
     if invariance_name:
-        assuming += f"that the {invariance_name} leaves the distribution unchanged, "
-    if len(split.fit_rows):
-        state = f"fitted on {len(split.fit_rows):,} rows"
-    else:
-        state = "it was passed"
-        assuming += "that it never saw these rows, "
+        assuming = f"that the {invariance_name} leaves the distribution unchanged, "
     statement = write_statement(
-        f"this {type(model).__name__}, as {state}, with no randomisation added,",
+        _describe_model(model, split),
         bound,
         delta,
         evidence,
         claim=loss_claim(loss),
         grouped=split.grouped,
-        assuming=assuming,
+        assuming=assuming + split.assumption,
+        class_errors=class_errors,
     )
-    return Certificate(bound, model, delta, mean, split.bound_rows, statement)
+    return Certificate(bound, model, delta, mean, split.bound_rows, statement, class_errors)
+
+
+def per_class_certificate(
+    model: BaseEstimator, errors: FloatArray, y: NDArray[Any], split: HoldoutSplit, delta: float
+) -> Certificate:
+    """Certify each class, and their mean, from a model's errors on rows that it has not seen."""
+    class_errors = measure_class_errors(model, errors, y, split)
+    class_bounds = bound_class_errors(model, errors, y, split, delta)
+    bound = balanced_error(class_bounds)
+    kind = "a betting" if split.averages_groups else "an exact binomial"
+    statement = write_statement(
+        _describe_model(model, split),
+        bound,
+        delta,
+        f"{kind} bound for each class, from the {split} held out",
+        claim=class_claim(class_bounds),
+        grouped=split.grouped,
+        assuming=split.assumption,
+        class_errors=class_errors,
+    )
+    measured = balanced_error(class_errors)
+    return Certificate(
+        bound, model, delta, measured, split.bound_rows, statement, class_errors, class_bounds
+    )
+
+
+def _describe_model(model: BaseEstimator, split: HoldoutSplit) -> str:
+    state = "it was passed" if split.is_prefit else f"fitted on {len(split.fit_rows):,} rows"
+    return f"this {type(model).__name__}, as {state}, with no randomisation added,"
 
 
 def _fit_invariance(
     invariance: Vicinity, model: BaseEstimator, X: MatrixLike, y: NDArray[Any], split: HoldoutSplit
 ) -> Vicinity:
     """Return the transformation, which may learn nothing from the rows of the bound."""
-    if len(split.fit_rows):
+    if not split.is_prefit:
         X_fit, y_fit = select_rows(X, y, split.fit_rows)
         return fit_for_models(invariance, X_fit, y_fit, is_classifier(model), [model])
     if invariance.learns_from_data:

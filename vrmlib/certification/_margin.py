@@ -15,11 +15,13 @@ from vrmlib._input.stacks import flatten_for
 from vrmlib._input.tables import MatrixLike
 from vrmlib.bounds import margin_bound
 from vrmlib.certification._certificate import Certificate, write_statement
+from vrmlib.certification._classes import describe_class_errors, measure_class_errors
 from vrmlib.certification._fitting import (
     check_estimator,
     check_training_labels,
     fit_on,
     model_to_fit,
+    with_fresh_copy_notice,
 )
 from vrmlib.certification._margin_geometry import (
     Geometry,
@@ -95,7 +97,8 @@ def certify_margin(
     Returns
     -------
     Certificate
-        Its ``model`` has been fitted on all rows, so ``empirical_risk`` is a training error.
+        Its ``model`` has been fitted on all rows, so ``empirical_risk`` and ``class_errors`` are
+        training errors.
 
     Examples
     --------
@@ -129,7 +132,8 @@ def certify_margin(
         return _certificate(model, bound, X, labels, split, delta)
     template, params = model_to_fit(estimator, X, labels, split.fit_rows, params, rng)
     first = fit_on(clone(template), X, labels, split.fit_rows, params)
-    return margin_certificate(template, first, X, labels, split, delta, params)
+    found = margin_certificate(template, first, X, labels, split, delta, params)
+    return with_fresh_copy_notice(found, estimator)
 
 
 def margin_certificate(
@@ -235,6 +239,8 @@ def _certificate(
     split: HoldoutSplit,
     delta: float,
 ) -> Certificate:
+    is_wrong = (model.predict(X) != y)[split.bound_rows]
+    class_errors = measure_class_errors(model, is_wrong, y, split)
     statement = write_statement(
         f"this {type(model).__name__}, as fitted on all {len(y):,} rows, with no randomisation "
         "added,",
@@ -243,6 +249,6 @@ def _certificate(
         f"margin bound on {split}, with priors from {len(split.fit_rows):,} other rows",
         grouped=split.grouped,
     )
-    is_wrong = model.predict(X) != y
-    error = float(split.unit_means(is_wrong[split.bound_rows]).mean())
-    return Certificate(bound, model, delta, error, split.bound_rows, statement)
+    statement += " " + describe_class_errors(class_errors, are_training_rows=True)
+    error = float(split.unit_means(is_wrong).mean())
+    return Certificate(bound, model, delta, error, split.bound_rows, statement, class_errors)

@@ -18,6 +18,7 @@ from vrmlib._checks import FloatArray, Seed, as_generator, check_choice, check_p
 from vrmlib._input.stacks import flatten_for
 from vrmlib.bounds import pac_bayes_bound
 from vrmlib.certification._certificate import Certificate, FittedClassifier, write_statement
+from vrmlib.certification._classes import describe_class_errors, measure_class_errors
 from vrmlib.certification._held_out import held_out_certificate
 from vrmlib.certification._pac_bayes_training import (
     PRIOR_LENGTHS,
@@ -146,7 +147,7 @@ class PACBayesClassifier(ClassifierMixin, BaseEstimator):
         if np.ptp(signs[split.fit_rows]) == 0:
             self._fit_constant(features, signs, split, data, labels)
         else:
-            self._fit_posterior(features, signs, split, rng)
+            self._fit_posterior(features, signs, split, labels, rng)
         if self._fitted_by:
             del self.certificate_, self.vote_bound_
         return self
@@ -174,11 +175,19 @@ class PACBayesClassifier(ClassifierMixin, BaseEstimator):
         self.divergence_ = self.width_ = 0.0
         constant = DummyClassifier().fit(data[prior_rows], labels[prior_rows])
         errors = (signs[split.bound_rows] != signs[prior_rows[0]]).astype(np.float64)
-        self.certificate_ = held_out_certificate(constant, errors, split, self.delta)
+        class_errors = measure_class_errors(constant, errors, labels, split)
+        self.certificate_ = held_out_certificate(
+            constant, errors, split, self.delta, class_errors=class_errors
+        )
         self.vote_bound_ = self.certificate_.bound
 
     def _fit_posterior(
-        self, features: FloatArray, signs: FloatArray, split: HoldoutSplit, rng: np.random.Generator
+        self,
+        features: FloatArray,
+        signs: FloatArray,
+        split: HoldoutSplit,
+        labels: NDArray[Any],
+        rng: np.random.Generator,
     ) -> None:
         prior_rows, bound_rows = split.fit_rows, split.bound_rows
         n, n_priors = split.n_units, len(PRIOR_LENGTHS)
@@ -210,7 +219,11 @@ class PACBayesClassifier(ClassifierMixin, BaseEstimator):
             grouped=split.grouped,
         )
         gibbs = GibbsClassifier(self, np.random.default_rng(rng.integers(2**63)))
-        self.certificate_ = Certificate(bound, gibbs, float(self.delta), q, bound_rows, statement)
+        class_errors = measure_class_errors(gibbs, ndtr(-signed_rows @ weights), labels, split)
+        statement += " " + describe_class_errors(class_errors, are_training_rows=True)
+        self.certificate_ = Certificate(
+            bound, gibbs, float(self.delta), q, bound_rows, statement, class_errors
+        )
         self.vote_bound_ = min(1.0, 2 * bound)
 
     def _set_weights(self, weights: FloatArray) -> None:

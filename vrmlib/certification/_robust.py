@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -24,7 +25,13 @@ from vrmlib._input.tables import (
     write_block,
 )
 from vrmlib.bounds import robust_bound
-from vrmlib.certification._certificate import Certificate, FittedClassifier, write_statement
+from vrmlib.certification._certificate import (
+    Certificate,
+    FittedClassifier,
+    as_literal,
+    write_statement,
+)
+from vrmlib.certification._classes import check_some_label_is_known, measure_class_errors
 from vrmlib.certification._fitting import (
     CELLS_PER_BATCH,
     check_estimator,
@@ -32,9 +39,10 @@ from vrmlib.certification._fitting import (
     fit_on,
     model_to_fit,
     select_rows,
+    with_fresh_copy_notice,
 )
-from vrmlib.certification._split import holdout_split, one_row_per_unit
-from vrmlib.vicinities import Gaussian, fit_for_models
+from vrmlib.certification._split import HoldoutSplit, hold_out_all, holdout_split, one_row_per_unit
+from vrmlib.vicinities import Gaussian, fit_fixed_kernel, fit_for_models
 
 
 def certify_robust(
@@ -52,6 +60,7 @@ def certify_robust(
     random_state: Seed = None,
     columns: Any = None,
     independent: bool = False,
+    prefit: bool = False,
 ) -> Certificate:
     """Bound the share of new rows that a change of length ``radius`` can make wrong (R14).
 
@@ -63,8 +72,9 @@ def certify_robust(
     Parameters
     ----------
     estimator : scikit-learn classifier
-        It is cloned and fitted on part of the rows. One that was trained on the same noise, such
-        as ``VicinalClassifier(model, Gaussian(sigma, relative_to=None))``, often does better.
+        Unless ``prefit``, it is cloned and fitted on part of the rows. One that was trained on the
+        same noise, such as ``VicinalClassifier(model, Gaussian(sigma, relative_to=None))``, often
+        does better.
     X : array-like or DataFrame of shape (n_samples, n_features)
         At least 10 rows. The columns that get noise must hold numbers, none missing, and noise and
         distance are in their units. In an array of images or series, each value is a column.
@@ -93,13 +103,20 @@ def certify_robust(
         statement names the columns that it holds fixed.
     independent : bool, default=False
         As in `certify`: assert that equal rows are separate cases.
+    prefit : bool, default=False
+        As in `certify`: assert that the fitted ``estimator`` never saw these rows, and certify its
+        vote on all of them. Their values may then not choose the ``columns``. By default every
+        column of numbers gets noise, binary or not, and the call stops if the model reads one
+        exactly.
 
     Returns
     -------
     Certificate
         One minus ``bound`` is the certified accuracy, and ``empirical_risk`` is the share of
         ``rows`` that failed the test. The claim is about the exact vote; ``model.predict``
-        estimates it from ``n_draws`` copies, and ``model.estimator`` is the fitted clone.
+        estimates it from ``n_draws`` copies, and ``model.estimator`` is the fitted clone, or
+        with ``prefit`` is ``estimator`` itself. ``class_errors`` are the vote's, on the rows as
+        they are.
 
     Examples
     --------
@@ -113,29 +130,39 @@ def certify_robust(
     >>> certificate.model.predict(X[:3])
     array([0, 0, 0])
     """
-    check_estimator(estimator, "only a vote among classes can be certified as robust")
+    why_classifier = "only a vote among classes can be certified as robust"
+    check_estimator(estimator, why_classifier, prefit=prefit, params=params)
     n_draws = check_count("n_draws", n_draws)
     robust_bound([0], n_draws, sigma=sigma, radius=radius, delta=delta)  # Checks the settings.
     X, labels = indexable(as_table(X), column_or_1d(y, warn=True))
     flat = flat_rows(X)
     _check_dense_table(flat)
     rng = as_generator(random_state)
-    split = holdout_split(X, labels, groups, holdout, rng, independent=independent)
+    if prefit:
+        split = hold_out_all(X, labels, groups, independent=independent)
+        check_some_label_is_known(estimator, labels)
+        model = estimator
+    else:
+        split = holdout_split(X, labels, groups, holdout, rng, independent=independent)
+        model, params = model_to_fit(estimator, X, labels, split.fit_rows, params, rng)
     check_prediction_count(split.n_units, n_draws)
 
-    model, params = model_to_fit(estimator, X, labels, split.fit_rows, params, rng)
-    noisy_columns = _columns_to_move(model, *select_rows(X, labels, split.fit_rows), columns)
+    noisy_columns = _columns_to_move(model, X, labels, split, columns)
     _as_numbers(take_columns(flat, noisy_columns))  # Refuses text or a gap before the fit.
-    model = fit_on(model, X, labels, split.fit_rows, params)
+    if not prefit:
+        model = fit_on(model, X, labels, split.fit_rows, params)
     vote = SmoothedClassifier(model, float(sigma), n_draws, int(rng.integers(2**63)), noisy_columns)
 
     rows = one_row_per_unit(split.bound_rows, split.units, rng)
+    split = replace(split, bound_rows=rows, units=np.arange(len(rows)))
     X_held, y_held = select_rows(X, labels, rows)
-    is_true_class = vote.classes_ == y_held[:, None]
-    n_right = vote.count_votes(X_held).sum(axis=1, where=is_true_class)
+    votes = vote.count_votes(X_held)
+    n_right = votes.sum(axis=1, where=vote.classes_ == y_held[:, None])
     bound = robust_bound(n_draws - n_right, n_draws, sigma=sigma, radius=radius, delta=delta)
     share_failed = bound.terms["empirical"]
     n_failed = round(share_failed * split.n_units)
+    is_wrong = vote.classes_[votes.argmax(axis=1)] != y_held
+    class_errors = measure_class_errors(vote, is_wrong, labels, split)
     statement = write_statement(
         f"the exact majority vote of this {type(model).__name__} under Gaussian noise of width "
         f"{sigma:g}",
@@ -144,8 +171,13 @@ def certify_robust(
         f"{n_failed:,} of the {split} held out failed a test on {n_draws:,} noisy copies",
         claim=_robustness_claim(flat, noisy_columns, radius),
         grouped=split.grouped,
+        assuming=split.assumption,
+        class_errors=class_errors,
     )
-    return Certificate(bound.value, vote, float(delta), share_failed, rows, statement)
+    found = Certificate(
+        bound.value, vote, float(delta), share_failed, rows, statement, class_errors
+    )
+    return found if prefit else with_fresh_copy_notice(found, estimator, "certify_robust")
 
 
 def _robustness_claim(X: Matrix, noisy_columns: IntArray, radius: float) -> str:
@@ -153,9 +185,7 @@ def _robustness_claim(X: Matrix, noisy_columns: IntArray, radius: float) -> str:
     claim = f"errs somewhere within distance {radius:g}"
     fixed_columns = np.setdiff1d(np.arange(X.shape[1]), noisy_columns)
     if fixed_columns.size:
-        # The claim is a template, in which a column's name must stay text.
-        names = str(column_names(X, fixed_columns)).replace("{", "{{").replace("}", "}}")
-        claim += f", with columns {names} held fixed,"
+        claim += f", with columns {as_literal(column_names(X, fixed_columns))} held fixed,"
     return claim + " of at most {percent}% of new rows"
 
 
@@ -166,10 +196,15 @@ def _check_dense_table(X: Matrix) -> None:
 
 
 def _columns_to_move(
-    model: BaseEstimator, X: MatrixLike, y: NDArray[Any], columns: Any
+    model: BaseEstimator, X: MatrixLike, y: NDArray[Any], split: HoldoutSplit, columns: Any
 ) -> IntArray:
     unfitted = Gaussian(1.0, relative_to=None, columns=columns)
-    noise = fit_for_models(unfitted, X, y, has_classes=True, models=[model])
+    if split.is_prefit:
+        remedy = "Name the columns that may change in `columns`."
+        noise = fit_fixed_kernel(unfitted, X, y, has_classes=True, models=[model], remedy=remedy)
+    else:
+        X_fit, y_fit = select_rows(X, y, split.fit_rows)
+        noise = fit_for_models(unfitted, X_fit, y_fit, has_classes=True, models=[model])
     if noise.is_dirac:
         raise ValueError(
             "Every column is a binary feature or a category, so none would get noise. Name those "

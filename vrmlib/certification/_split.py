@@ -45,6 +45,16 @@ class HoldoutSplit:
         return int(self.units.max()) + 1
 
     @property
+    def is_prefit(self) -> bool:
+        """Whether the model came fitted, so that every row belongs to the bound."""
+        return not len(self.fit_rows)
+
+    @property
+    def assumption(self) -> str:
+        """What only the user can vouch for, as the ``assuming`` of a statement."""
+        return "that it never saw these rows, " if self.is_prefit else ""
+
+    @property
     def row_weights(self) -> FloatArray:
         """Weights of ``bound_rows`` that sum to 1, and give each unit the same total."""
         return 1 / (self.n_units * np.bincount(self.units)[self.units])
@@ -74,10 +84,12 @@ def holdout_split(
     rng: np.random.Generator,
     *,
     independent: bool,
+    per_class: bool = False,
 ) -> HoldoutSplit:
     """Split the rows, or whole groups, at random.
 
-    The split is blind to the data. A stratified one would make the two parts dependent.
+    The split is blind to the data. A stratified one would make the two parts dependent. For bounds
+    ``per_class``, a held-out group is always averaged: one row cannot stand for all its classes.
     """
     units = _number_units(X, y, groups, independent)
     n_units = int(units.max(initial=-1)) + 1
@@ -90,7 +102,7 @@ def holdout_split(
     bound_rows = np.flatnonzero(place_in_shuffle < n_held_out)
     fit_rows = np.argsort(place_in_shuffle, kind="stable")[len(bound_rows) :]
 
-    averages_groups = len(fit_rows) > n_units - n_held_out
+    averages_groups = len(fit_rows) > n_units - n_held_out or (per_class and groups is not None)
     if grouped and not averages_groups:
         # Only held-out groups have several rows, and they may not pick the inequality. The draw
         # has a stream of its own, or their sizes would shift the model's seed.

@@ -51,12 +51,17 @@ def progress_on_stderr(warnings: Iterable[str] = ()) -> Iterator[None]:
         yield
 
 
-def print_text(table: Table, notes: Iterable[str], result: object) -> None:
-    """Print what was read, the notes as a list, and the result."""
+def describe_reading(table: Table, notes: Iterable[str]) -> str:
+    """Return what was read, and the notes as a list."""
     wrapper = textwrap.TextWrapper(
         width=100, initial_indent="- ", subsequent_indent="  ", break_on_hyphens=False
     )
-    text = "\n".join([describe_table(table), *map(wrapper.fill, notes), "", str(result)])
+    return "\n".join([describe_table(table), *map(wrapper.fill, notes)])
+
+
+def print_text(*parts: object) -> None:
+    """Print the parts, with a blank line between them."""
+    text = "\n\n".join(map(str, parts))
     # A user's text may have characters that the terminal's encoding lacks.
     encoding = sys.stdout.encoding or "utf-8"
     print(text.encode(encoding, "backslashreplace").decode(encoding))

@@ -14,6 +14,7 @@ from vrmlib.commands._call import TableCall
 from vrmlib.commands._output import (
     check_report_path,
     describe_call,
+    describe_reading,
     print_json,
     print_text,
     progress_on_stderr,
@@ -33,18 +34,22 @@ from vrmlib.datasets import Table
 
 _EXAMPLES = f"""examples:
   vrmlib bounds data.csv --target outcome
+  vrmlib bounds churn.csv --target left --per-class
   vrmlib bounds data.xlsx --target last --model svm --vicinity mixup --report bounds.html
   vrmlib bounds visits.tsv --target cost --groups patient --cap 500 --json
 
 {COLUMNS_AND_ROWS}"""
+
+_WAY_TO_THE_MODEL = "For the code that saves this model and uses it, add --report bounds.html."
 
 
 def add_parser(subparsers: "argparse._SubParsersAction[Any]") -> None:
     parser = subparsers.add_parser(
         "bounds",
         help="bound a model's error on new rows of your own table",
-        description="Fit a model on half of a table, by ERM and by VRM at several widths, and set\n"
-        "the bounds on its error side by side. The rows must be independent draws.",
+        description="Fit a model on half of a table, and guarantee its error with the other half.\n"
+        "It is trained in the ordinary way (ERM) and with augmentation (VRM) at several widths.\n"
+        "The rows must be independent draws.",
         usage="%(prog)s FILE --target COLUMN [options]",
         epilog=_EXAMPLES,
         formatter_class=argparse.RawDescriptionHelpFormatter,
@@ -72,6 +77,7 @@ def _add_bound_options(add: AddArgument) -> None:
     add_layout_options(add)
     add("--widths", metavar="W", type=float, nargs="+", help="default: the vicinity's usual ones")
     add("--delta", metavar="P", type=float, help="the chance that any bound fails (default: 0.05)")
+    add("--per-class", action="store_true", help="bound each class's error, and their mean")
     add("--task", choices=("classification", "regression"), help="default: judged from the target")
     add(
         "--cap",
@@ -111,7 +117,8 @@ def run(args: argparse.Namespace) -> int:
         if args.json:
             print_json(_record(call, table, found), table)
         else:
-            print_text(table, table.notes, found)
+            advice = [] if args.report else [_WAY_TO_THE_MODEL]
+            print_text(found, describe_reading(table, table.notes), *advice)
     return 0
 
 
@@ -123,6 +130,7 @@ def _make_call(args: argparse.Namespace) -> TableCall:
         "n_channels": args.channels,
         "widths": args.widths,
         "delta": args.delta,
+        "per_class": args.per_class or None,
         "loss_range": None if args.cap is None else (0, args.cap),
     }
     return make_call(guarantees, args, [vicinity], options)

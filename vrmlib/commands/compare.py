@@ -9,6 +9,7 @@ from vrmlib.commands._call import TableCall
 from vrmlib.commands._output import (
     check_report_path,
     describe_call,
+    describe_reading,
     print_json,
     print_text,
     progress_on_stderr,
@@ -117,7 +118,7 @@ def run(args: argparse.Namespace) -> int:
         if args.json:
             print_json(_record(call, table, comparison), table)
         else:
-            print_text(table, _notes(table, comparison), comparison)
+            print_text(describe_reading(table, _notes(table, comparison)), comparison)
     return 0
 
 
@@ -170,6 +171,7 @@ def _record(call: TableCall, table: Table, comparison: Comparison) -> dict[str, 
         "splits": comparison.splits,
         "detectable_gain": comparison.detectable_gain,
         "best_guess": comparison.best_guess,
+        "best_bet": comparison.best_bet,
         "rows_to_settle": comparison.rows_to_settle,
         "caveats": comparison.caveats,
         "settings": comparison.settings,

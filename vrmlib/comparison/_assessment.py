@@ -75,10 +75,13 @@ class Assessment:
                 choices[method] = choices["erm"]
         return choices
 
+    def lead(self) -> tuple[float, float]:
+        """Return the best vicinity's gain over ERM, and its standard error."""
+        return self._gain(self.table["method"][self.table["gain"].idxmax()])
+
     def rows_to_settle(self) -> float:
         """Return the rows on which the best vicinity's gain, or loss, would usually be found."""
-        method = self.table["method"][self.table["gain"].idxmax()]
-        gain, stderr = self._gain(method)
+        gain, stderr = self.lead()
         if gain == 0:
             return math.nan
         shortfall = self._test.stderrs_to_detect * stderr / gain

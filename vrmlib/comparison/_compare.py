@@ -247,6 +247,7 @@ def compare(
         input_noise=input_noise,
         n_rows=setup.n_rows,
         rows_to_settle=assessment.rows_to_settle(),
+        lead_stderr=assessment.lead()[1],
         examples=_examples(plan, assessment.table, choices),
         caveats=assessment.caveats(),
     )

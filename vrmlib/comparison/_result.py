@@ -20,6 +20,7 @@ from vrmlib.vicinities import Vicinity
 UNTUNED = "ERM is untuned, so a gain may be plain regularisation: give param_grid more settings."
 NO_SIGNAL = "No method clearly beats a constant prediction."
 
+_TABLE_FORMAT: dict[str, Any] = {"index": False, "na_rep": "", "float_format": "{:.3g}".format}
 _MAX_CLASSES_LISTED = 12
 # An estimate of the rows needed rests on the gain, and means little past this multiple of the rows.
 _MAX_GROWTH = 100
@@ -33,14 +34,14 @@ class Comparison(Result):
     ----------
     recommendation : str
         ``"erm"``, unless a vicinity's interval lies above zero. If the model has no grid, only
-        an image or series vicinity can be recommended. See also `best_guess`.
+        an image or series vicinity can be recommended. See also `best_bet`.
     table : DataFrame
         One row a ``method``, ERM first. ``score`` is the mean held-out score and ``gain`` its
         excess over ERM's. ``low`` and ``high`` are the ends of a 90% interval; each end holds for
         all vicinities at once with 95% confidence. ``detectable_gain`` is an estimate of the
         gain that would be found 80% of the time. Neither it nor ``high`` goes past a perfect
         score. ``width`` is the median width chosen. ``eta`` is the mean of the paper's eta (for
-        the 0-1 or squared loss, and 0 at zero width); it decides nothing.
+        the 0-1 or squared loss, and 0 at zero width); it decides nothing, and is not printed.
     estimators : dict
         Each method's model, ``"erm"`` too, tuned and fitted on all rows. It takes rows like those
         of X. A vicinity that helped at no width has ERM's model.
@@ -75,6 +76,8 @@ class Comparison(Result):
     rows_to_settle : float
         About how many rows would show the best vicinity's gain, or loss, 80% of the time, if it
         kept its size. Gains tend to shrink as rows are added. NaN if the gain is exactly zero.
+    lead_stderr : float
+        The standard error of the best vicinity's gain.
     perturbed : tuple
         The names, or positions, of the columns that a vicinity may move.
     examples : tuple or None
@@ -92,7 +95,7 @@ class Comparison(Result):
     >>> result = compare("ridge", X, y, vicinities=["mixup"], cv=2, random_state=0)
     >>> result.table["method"].tolist(), result.scoring
     (['erm', 'mixup'], 'r2')
-    >>> result.estimators[result.best_guess].predict(X[:2]).shape
+    >>> result.estimators[result.best_bet].predict(X[:2]).shape
     (2,)
     """
 
@@ -120,6 +123,7 @@ class Comparison(Result):
     examples: tuple[Vicinity, Matrix, Targets] | None = field(default=None, repr=False)
     caveats: tuple[str, ...] = field(default=(), repr=False)
     n_curve_splits: int | None = field(default=None, repr=False)
+    lead_stderr: float = field(default=math.nan, repr=False)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         # A result that an earlier release stored has only the first ten fields.
@@ -129,8 +133,19 @@ class Comparison(Result):
 
     @property
     def best_guess(self) -> str:
-        """The method with the best held-out score, significant or not. Ties go to ERM."""
+        """The method with the best held-out score, however small its lead. Ties go to ERM."""
         return str(self.table["method"][self.table["score"].idxmax()])
+
+    @property
+    def best_bet(self) -> str:
+        """The method to take if you need a model, and no proof that it is better.
+
+        It is the `recommendation`, unless that is ERM and `best_guess` leads by more than one
+        standard error.
+        """
+        if self.recommendation == "erm" and self.table["gain"].max() > self.lead_stderr:
+            return self.best_guess
+        return self.recommendation
 
     @property
     def curve_splits(self) -> str:
@@ -160,12 +175,12 @@ class Comparison(Result):
         return tuple(_details(self))
 
     def __str__(self) -> str:
-        table = self.table.to_string(index=False, na_rep="", float_format="{:.3g}".format)
+        table = self.table.drop(columns="eta").to_string(**_TABLE_FORMAT)
         lines = [*self.details, *(f"Note: {note}" for note in self.notes)]
         return "\n".join([self.summary, "", table, "", *lines]).rstrip()
 
     def _repr_html_(self) -> str:
-        table = self.table.to_html(index=False, na_rep="", float_format="{:.3g}".format, border=0)
+        table = self.table.drop(columns="eta").to_html(**_TABLE_FORMAT, border=0)
         texts = (self.summary, *self.details, *self.notes)
         first, *rest = (f"<p>{html.escape(text)}</p>" for text in texts)
         return "".join([first, table, *rest])
@@ -202,16 +217,22 @@ def _verdict(result: Comparison) -> Iterator[str]:
         yield f"Keep {erm}: no vicinity changed {score} on any split."
     else:
         yield f"Keep {erm}: no detectable difference in {score}."
-        yield _leaning(methods["gain"])
+        yield _leaning(methods["gain"], result.lead_stderr)
         yield from _what_is_ruled_out(result)
-        if result.n_rows:  # A result that an earlier release stored lacks it.
-            yield _rows_needed(result)
+        if result.rows_to_settle <= _MAX_GROWTH * result.n_rows:
+            n_rows = _two_digits(result.rows_to_settle)
+            yield f"About {n_rows:,.0f} rows would settle a difference of this size."
 
 
-def _leaning(gains: pd.Series) -> str:
+def _leaning(gains: pd.Series, stderr: float) -> str:
     gain = gains.max()
     if gain > 0:
-        return f"The evidence leans towards {gains.idxmax()}, by {_short(gain)}."
+        leaning = f"The evidence leans towards {gains.idxmax()}, by {_short(gain)}"
+        if math.isnan(stderr):  # A result that an earlier release stored lacks it.
+            return f"{leaning}."
+        if gain > stderr:
+            return f"{leaning}, over one standard error: take it if you need no proof."
+        return f"{leaning}, which is within one standard error and no reason to switch."
     if gain < 0:
         return f"The evidence leans towards ERM, by {_short(-gain)}."
     return "The evidence leans neither way."
@@ -233,19 +254,17 @@ def _what_is_ruled_out(result: Comparison) -> Iterator[str]:
         yield f"No gain is ruled out, up to the {_short(room)} that ERM lacks of a perfect score."
 
 
-def _rows_needed(result: Comparison) -> str:
-    if result.rows_to_settle <= _MAX_GROWTH * result.n_rows:
-        n_rows = _two_digits(result.rows_to_settle)
-        return f"About {n_rows:,.0f} rows would settle a difference of this size."
-    return f"About {4 * result.n_rows:,} rows would halve the margin of error."
-
-
 def _details(result: Comparison) -> Iterator[str]:
     """Yield the model, the settings of each fitted method, and the score of a constant."""
     if result.model:
         yield f"Model: {result.model}."
     for method in result.settings:
         yield f"Fitted for {method}: {_describe_fit(result, method)}."
+    if any(vicinity is not None for vicinity in result.vicinities.values()):
+        yield (
+            "These models are tuned on all the rows. The table's width is the median of those that "
+            "each split chose for itself, so the two can differ."
+        )
     if math.isfinite(result.constant_score):
         yield f"A constant prediction scores {result.constant_score:.3g}."
     if result.class_counts:

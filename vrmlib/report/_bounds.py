@@ -1,9 +1,10 @@
 """The report of the bounds on a model."""
 
 from vrmlib._input.words import describe_table
-from vrmlib.certification import Guarantees
+from vrmlib.certification import FOR_ONE_MODEL, FROM_THE_PAPER, Guarantees
 from vrmlib.datasets import Table
 from vrmlib.report._page import render
+from vrmlib.report._saving import way_home
 
 
 def bounds_report(
@@ -15,7 +16,8 @@ def bounds_report(
 ) -> str:
     """Return the result of `guarantees` as one HTML page that needs no other file.
 
-    The other parameters are those of `html_report`.
+    It leads with the guaranteed number, and ends with the code that saves that model and predicts
+    with it. The other parameters are those of `html_report`.
 
     Examples
     --------
@@ -28,14 +30,16 @@ def bounds_report(
     """
     if not isinstance(found, Guarantees):
         raise TypeError(f"Expected the result of guarantees(), got {type(found).__name__}.")
-    by_bound = found.table.groupby("bound", sort=False)
+    cells = found.table.assign(is_best=found.table.index == found.best_row)
     return render(
         "bounds.html",
         figure=found.plot(),
         title=title,
         found=found,
-        widths=list(found.models),
-        bounds={name: rows.to_dict("records") for name, rows in by_bound},
+        cells={(cell["bound"], cell["width"]): cell for cell in cells.to_dict("records")},
+        for_one_model=FOR_ONE_MODEL,
+        from_the_paper=FROM_THE_PAPER,
+        home=way_home(["model = result.model"], table),
         table=table,
         data=describe_table(table) if table else "",
         code=code,

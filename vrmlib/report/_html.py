@@ -6,6 +6,7 @@ from vrmlib.datasets import Table
 from vrmlib.plotting.report import error_against_width
 from vrmlib.report._draws import plot_draws
 from vrmlib.report._page import render
+from vrmlib.report._saving import way_home
 
 
 def html_report(
@@ -18,14 +19,16 @@ def html_report(
     """Return a comparison as one HTML page that needs no other file, script or network.
 
     The page gives the recommendation, the tuned settings, the table of scores, error against
-    width, and the lines that save the chosen model. For images and series it shows draws.
+    width, and the lines that save the chosen model and predict with it. For images and series it
+    shows draws.
 
     Parameters
     ----------
     comparison : Comparison
         The result of ``compare``.
     table : Table, optional
-        The result of ``read_table``. It adds the warnings and what was done to each column.
+        The result of ``read_table``. It adds the warnings, what was done to each column, and the
+        code that reads a new file.
     title : str, default="your data"
         The name of the data.
     code : str, optional
@@ -63,15 +66,16 @@ def html_report(
         columns=table.columns.to_dict("records") if table else [],
         code=code,
         draws=draws,
-        saving=_code_to_save_model(comparison, is_from_file=table is not None),
+        home=way_home(_code_to_choose_model(comparison), table),
     )
 
 
-def _code_to_save_model(comparison: Comparison, *, is_from_file: bool) -> str:
+def _code_to_choose_model(comparison: Comparison) -> list[str]:
     """Return the lines that follow the call of `compare`, whose result is called ``result``."""
-    lines = ["import joblib", "", f"model = result.estimators[{comparison.recommendation!r}]"]
-    if comparison.best_guess != comparison.recommendation:
-        lines.append(f"# The best guess, though not proven better, is {comparison.best_guess!r}.")
-    if is_from_file:
-        lines.append("model.fit(table.X, table.y)  # needed only if the rows have changed")
-    return "\n".join([*lines, 'joblib.dump(model, "model.joblib")'])
+    lines = [f"model = result.estimators[{comparison.recommendation!r}]"]
+    if comparison.best_bet != comparison.recommendation:
+        lines += [
+            "# Or take the leader. It is ahead by over one standard error, which is no proof:",
+            f"# model = result.estimators[{comparison.best_bet!r}]",
+        ]
+    return lines

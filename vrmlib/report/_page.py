@@ -16,7 +16,7 @@ from vrmlib._version import __version__
 def render(template: str, *, figure: Figure, **fields: object) -> str:
     """Return the page, with ``figure`` inside it and all text escaped.
 
-    The base needs the fields ``table`` and ``code``, either of which may be None.
+    The base needs the fields ``home``, and ``table`` and ``code``, either of which may be None.
     """
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__, "."),

@@ -21,6 +21,11 @@ from vrmlib.vicinities._base import Vicinity
 from vrmlib.vicinities._columns import find_fixed_columns
 from vrmlib.vicinities._draws import Draws
 
+_PILOT_OR_COLUMNS = (
+    "Pass other rows as pilot=(X_pilot, y_pilot), or name the columns to move in the vicinity's "
+    "`columns`."
+)
+
 
 def check_vicinity(vicinity: object) -> None:
     """Raise unless ``vicinity`` is an instance of a vicinity."""
@@ -170,6 +175,7 @@ def fit_fixed_kernel(
     y: Targets,
     has_classes: bool,
     models: Iterable[BaseEstimator],
+    remedy: str = _PILOT_OR_COLUMNS,
 ) -> Vicinity:
     """Return a clone fitted on a bound's own rows, whose values may not decide what it moves."""
     check_vicinity(vicinity)
@@ -180,8 +186,7 @@ def fit_fixed_kernel(
     if conflicts.size:
         raise ValueError(
             f"The models need columns {column_names(X, conflicts)} as they are, and a bound may "
-            "not learn that from its own rows. Pass other rows as pilot=(X_pilot, y_pilot), or "
-            "name the columns to move in the vicinity's `columns`."
+            f"not learn that from its own rows. {remedy}"
         )
     return fitted
 

@@ -5,4 +5,6 @@
 3. Cells become numbers or labels: `values`, with `numbers`, `dates` and `missing`.
 4. Each column gets a role: `roles`, with `target` and `identifiers`.
 5. The features are checked for `leaks`.
+
+Its decisions are kept in a `schema`, with `features`, by which a new file is read.
 """

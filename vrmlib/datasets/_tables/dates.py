@@ -64,19 +64,34 @@ def are_mostly_dates(distinct: Collection[Cell]) -> bool:
     return n_dates > len(distinct) / 2
 
 
-def read_dates(column: Column, distinct: Sequence[Cell], date_format: str | None) -> FloatArray:
-    """Return a column of dates as days since 1970, given its distinct cells that are present."""
+def find_day_order(column: Column, distinct: Sequence[Cell], usual: bool | None) -> bool | None:
+    """Return whether the day comes first, or None if no date depends on that.
+
+    The ``usual`` order, if one is known, holds unless the column disproves it.
+    """
     texts = pd.Series([as_text(cell) for cell in distinct], dtype=object)
     # pandas would settle the order of day and month cell by cell, so the column must prove it.
     parts = texts.str.extract(_DAY_AND_MONTH).dropna().astype(int)
     day_first = bool((parts[0] > len(_MONTHS)).any())
     month_first = bool((parts[1] > len(_MONTHS)).any())
+    if day_first != month_first:
+        return day_first
     swappable = parts.index[parts[0] != parts[1]]
-    if not date_format and day_first == month_first and len(swappable):
+    if not len(swappable):
+        return None
+    if usual is None or (day_first and month_first):
         raise ValueError(
             f"{column.locate(distinct[swappable[0]])} can be read in two ways. "
             "Give the --date-format, such as '%d/%m/%Y' or '%m/%d/%Y'."
         )
+    return usual
+
+
+def read_dates(
+    column: Column, distinct: Sequence[Cell], date_format: str | None, day_first: bool
+) -> FloatArray:
+    """Return a column of dates as days since 1970, given its distinct cells that are present."""
+    texts = pd.Series([as_text(cell) for cell in distinct], dtype=object)
     dates = _parse_dates(texts, date_format, day_first)
     if dates.isna().any():
         place = column.locate(distinct[dates.isna().argmax()])

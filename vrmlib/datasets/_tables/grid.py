@@ -4,7 +4,7 @@ import datetime
 import decimal
 import math
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
@@ -84,6 +84,17 @@ class Column:
         return f"{quote(cell)} in row {self.first_row_with(cell)} of {self}"
 
 
+class CellError(ValueError):
+    """A cause and a remedy, kept apart since a file to predict on has other remedies."""
+
+    def __init__(self, cause: str, remedy: str) -> None:
+        super().__init__(cause, remedy)
+        self.cause = cause
+
+    def __str__(self) -> str:
+        return " ".join(self.args)
+
+
 @dataclass
 class Log:
     """The decisions made while reading, and the doubts that remain."""
@@ -111,6 +122,15 @@ def as_cell(value: object) -> Cell:
     if isinstance(value, datetime.timedelta):
         return value.total_seconds()
     return "" if value is None else str(value).strip()
+
+
+def as_list(given: str | int | Iterable[str | int] | None) -> list[str | int]:
+    """Accept none, one or several values of an option."""
+    if given is None:
+        return []
+    if isinstance(given, str) or not isinstance(given, Iterable):
+        return [given]
+    return list(given)
 
 
 def normalize_name(name: Cell) -> str:

@@ -11,7 +11,7 @@ from vrmlib.datasets._tables.grid import FileRow, Log, normalize_name
 from vrmlib.datasets._tables.profile import TableProfile
 
 # The header is sought among this many rows.
-_LONGEST_PREAMBLE = 1000
+LONGEST_PREAMBLE = 1000
 # A text that recurs in its column within this many rows is a label, and no name.
 _ROWS_TO_FIND_LABELS = 300
 
@@ -62,7 +62,7 @@ def fills_gaps(below: FileRow, row: FileRow, profile: TableProfile) -> bool:
 def _rows_down_to_data(rows: Sequence[FileRow], profile: TableProfile) -> list[FileRow]:
     """Return the rows that may be the header: those up to the first that looks like data."""
     top: list[FileRow] = []
-    for row in rows[:_LONGEST_PREAMBLE]:
+    for row in rows[:LONGEST_PREAMBLE]:
         # Of a block of comments, only the last line can be the header.
         if top and top[-1].has_comment_mark and row.has_comment_mark:
             top.pop()

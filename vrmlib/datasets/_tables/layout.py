@@ -30,9 +30,12 @@ class _Body:
     rows: list[FileRow]
     keep_rows: Collection[int]  # the numbers of those that the user says are data
     log: Log
+    is_for_prediction: bool
 
     def skip(self, rows: Iterable[FileRow], reason: str, *, in_doubt: bool = False) -> None:
         """Skip rows with a note, or with a warning if they may be data."""
+        if in_doubt and self.is_for_prediction:
+            return
         rows = self.without_kept(rows)
         if rows:
             text = f"Skipped {_describe(rows)} {reason}."
@@ -42,7 +45,9 @@ class _Body:
                 self.log.note(text)
             numbers = {row.number for row in rows}
             self.rows = [row for row in self.rows if row.number not in numbers]
-        if len(self.rows) < 2:
+        if self.is_for_prediction and not self.rows:
+            raise ValueError("The file has no rows of data (--header, --keep-rows).")
+        if not self.is_for_prediction and len(self.rows) < 2:
             raise ValueError("The file has no rows of data, or only one (--header, --keep-rows).")
 
     def skip_remarks(self, rows: Iterable[FileRow], reason: str, profile: TableProfile) -> None:
@@ -75,12 +80,19 @@ def find_columns(
     keep_rows: set[int],
     markers: MissingMarkers,
     log: Log,
+    is_for_prediction: bool = False,
 ) -> list[Column]:
-    """Return the table's columns, and log each row that is left out or stays in doubt."""
-    body = _Body(grid.rows, keep_rows - skip_rows, log)
+    """Return the table's columns, and log each row that is left out or stays in doubt.
+
+    A file that ``is_for_prediction`` may have a single row or column. Its doubtful and odd rows
+    stay, since they cannot spoil a fit, and each may need an answer.
+    """
+    body = _Body(grid.rows, keep_rows - skip_rows, log, is_for_prediction)
     body.skip([row for row in grid.rows if row.number in skip_rows], "as asked")
     if grid.names is not None:
         return _build_columns(grid, body.rows, grid.names, width=len(grid.names))
+    if is_for_prediction and all(len(row.filled) == 1 for row in body.rows):
+        return _build_single_column(grid, body, header or 0)
 
     body.skip(filter(_is_rule, body.rows), "as rules")
     profile = TableProfile(body.rows, markers)
@@ -91,9 +103,18 @@ def find_columns(
         body.skip_remarks(takewhile(profile.is_remark, body.rows), _AS_PREAMBLE, profile)
     _skip_footer(body, profile)
     suspects = _skip_summaries(body, profile)
-    _refuse_odd_rows(body, suspects, profile, may_have_header=header is None and header_row is None)
+    if not is_for_prediction:
+        may_have_header = header is None and header_row is None
+        _refuse_odd_rows(body, suspects, profile, may_have_header=may_have_header)
     body.keep_with_warning(suspects, "since it is no statistic of the other rows")
     return _build_columns(grid, body.rows, names, profile.width, header_row)
+
+
+def _build_single_column(grid: Grid, body: _Body, header: int) -> list[Column]:
+    """Take every row below the header for data, since one cell cannot show that it is none."""
+    names = [as_text(cell) for row in body.rows if row.number == header for cell in row.cells]
+    body.skip([row for row in body.rows if row.number <= header], _AS_PREAMBLE)
+    return _build_columns(grid, body.rows, names, max(len(row.cells) for row in body.rows))
 
 
 def _describe(rows: Sequence[FileRow]) -> str:

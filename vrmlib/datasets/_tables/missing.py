@@ -5,7 +5,7 @@ The book's page "File formats" gives the rules for codes as a table, which `_jud
 
 import enum
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -13,8 +13,11 @@ import numpy as np
 
 from vrmlib._checks import FloatArray
 from vrmlib._input.words import as_text, count
-from vrmlib.datasets._tables.grid import Cell, Column, Log
+from vrmlib.datasets._tables.grid import Cell, Column, Log, as_list
 from vrmlib.datasets._tables.numbers import parse_number
+
+# The label of a blank, in a column that has just one other label.
+NO_LABEL = "(none)"
 
 _ALWAYS_MISSING = {"", "?", "na", "n/a", "n.a.", "nan", "-nan", "nat", "<na>", "null", "\\n"}
 _SPREADSHEET_ERRORS = {"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
@@ -46,6 +49,11 @@ class MissingMarkers(NamedTuple):
     added: frozenset[str] = frozenset()
     removed: frozenset[str] = frozenset()
 
+    def with_options(self, missing: Iterable[str], not_missing: Iterable[str]) -> "MissingMarkers":
+        """Return these markers, changed by a user's options."""
+        added, removed = _as_markers(missing), _as_markers(not_missing)
+        return MissingMarkers((self.added - removed) | added, (self.removed - added) | removed)
+
     def means_missing(self, cell: Cell, *, among_numbers: bool = True) -> bool:
         text = as_text(cell).casefold()
         if text and text in self.removed:
@@ -58,6 +66,15 @@ class MissingMarkers(NamedTuple):
         """Whether the user has said that this number marks no gap."""
         numbers = filter(None, map(parse_number, self.removed))
         return any(value in (number.with_point, number.with_comma) for number in numbers)
+
+
+def _as_markers(texts: Iterable[str] | None) -> frozenset[str]:
+    return frozenset(as_text(str(text)).casefold() for text in as_list(texts))
+
+
+def may_mark_a_gap(label: str) -> bool:
+    """Whether one reader might take a text for a label, and another for a missing value."""
+    return label == NO_LABEL or MissingMarkers().means_missing(label)
 
 
 class _Verdict(enum.Enum):
@@ -107,6 +124,24 @@ def replace_missing_codes(
         log.note(f"Read {text} in {column} as missing, in {cells} (--not-missing={text}).")
         values = np.where(is_code, np.nan, values)
     return values
+
+
+def refuse_new_codes(
+    column: Column, values: FloatArray, span: tuple[float, float], markers: MissingMarkers
+) -> None:
+    """Raise for a value such as -999 that lies far outside the ``span`` of the training file."""
+    low, high = span
+    if not low < high:
+        return
+    for value in np.unique(values[(values < low) | (values > high)]):
+        is_code = _is_long_code(value) and _is_implausible_nines(_Extreme(value, np.array(span)))
+        if is_code and not markers.is_declared_data(value):
+            text = as_text(value)
+            place = column.locate(column.cells[int((values == value).argmax())])
+            raise ValueError(
+                f"{place} lies apart from the training file's values. If it marks a gap, use "
+                f"--missing={text}; if it is data, --not-missing={text}."
+            )
 
 
 def _find_codes(values: FloatArray, markers: MissingMarkers) -> Iterator[tuple[float, _Verdict]]:

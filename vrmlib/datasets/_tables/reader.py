@@ -11,10 +11,11 @@ import pandas as pd
 
 from vrmlib._checks import IntArray, check_choice, check_count
 from vrmlib._input.task import TASKS
-from vrmlib._input.words import as_text, count, listing, quote
+from vrmlib._input.words import count, listing, quote
 from vrmlib._results import Result
+from vrmlib.datasets._tables.features import describe_feature
 from vrmlib.datasets._tables.files import read_grid
-from vrmlib.datasets._tables.grid import Column, Log
+from vrmlib.datasets._tables.grid import Column, Log, as_list
 from vrmlib.datasets._tables.identifiers import are_separate_cases
 from vrmlib.datasets._tables.layout import find_columns
 from vrmlib.datasets._tables.leaks import check_leak
@@ -26,8 +27,9 @@ from vrmlib.datasets._tables.roles import (
     read_named_columns,
     read_other_columns,
 )
+from vrmlib.datasets._tables.schema import Conventions, Schema, heading_of
 from vrmlib.datasets._tables.target import ScoringOption
-from vrmlib.datasets._tables.values import ColumnParser, guess_decimal_mark
+from vrmlib.datasets._tables.values import ColumnParser, find_decimal_marks
 
 ColumnKey: TypeAlias = str | int
 
@@ -58,6 +60,8 @@ class Table(Result):
         Each row's time, if ``time`` named a column. Dates are days since 1970.
     independent : bool
         Whether an id tells all rows apart, so that equal rows are separate cases. Pass it on too.
+    schema : Schema
+        These decisions, by which ``schema.read(path)`` reads a new file to predict on.
 
     Examples
     --------
@@ -86,6 +90,8 @@ class Table(Result):
     warnings: tuple[str, ...] = field(repr=False)
     times: pd.Series | None = field(default=None, repr=False)
     independent: bool = field(default=False, repr=False)
+    # None in a table that an earlier release stored.
+    schema: Schema | None = field(default=None, repr=False)
 
 
 def read_table(
@@ -176,7 +182,7 @@ def read_table(
     """
     _check_arguments(target, task, decimal, header)
     log = Log()
-    markers = MissingMarkers(added=_as_markers(missing), removed=_as_markers(not_missing))
+    markers = MissingMarkers().with_options(missing, not_missing)
 
     # Find the table in the file.
     grid = read_grid(Path(path).expanduser(), str(target), sheet, delimiter, encoding, log)
@@ -191,7 +197,8 @@ def read_table(
     )
 
     # Settle how its cells are written.
-    decimal_mark = decimal or guess_decimal_mark(columns, grid.delimiter, markers)
+    evidence = find_decimal_marks(columns, markers)
+    decimal_mark = decimal or evidence.best_guess(grid.delimiter)
     if decimal_mark == ",":
         log.note("The decimal mark is a comma (--decimal).")
     parser = ColumnParser(markers, decimal_mark, decimal is not None, date_format, log)
@@ -215,7 +222,10 @@ def read_table(
     _check_target_varies(selection)
     _check_leaks(selection, trusted=kinds.keys(), log=log)
     _warn_of_lone_classes(selection, log)
-    return _build_table(selection, are_separate_cases(ids), log)
+    known_mark = decimal_mark if decimal or evidence.proven else None
+    conventions = Conventions(sheet, grid.delimiter, encoding, known_mark, date_format, markers)
+    schema = _build_schema(selection, parser, conventions)
+    return _build_table(selection, are_separate_cases(ids), schema, log)
 
 
 def _check_arguments(
@@ -229,26 +239,13 @@ def _check_arguments(
         raise ValueError(f"target must be a column's name, its position or 'last'; got {target!r}.")
 
 
-def _as_list(given: ColumnKey | Iterable[ColumnKey] | None) -> list[ColumnKey]:
-    """Accept none, one or several."""
-    if given is None:
-        return []
-    if isinstance(given, str) or not isinstance(given, Iterable):
-        return [given]
-    return list(given)
-
-
-def _as_markers(texts: Iterable[str]) -> frozenset[str]:
-    return frozenset(as_text(str(text)).casefold() for text in _as_list(texts))
-
-
 def _match_options(
     columns: Sequence[Column], **options: ColumnKey | Iterable[ColumnKey] | None
 ) -> dict[Column, str]:
     """Return the option that names each column, and refuse a column named by two."""
     option_of: dict[Column, str] = {}
     for option, keys in options.items():
-        for key in _as_list(keys):
+        for key in as_list(keys):
             column = find_column(columns, key, f"--{option}")
             earlier = option_of.get(column, option)
             if earlier != option:
@@ -317,7 +314,17 @@ def _warn_of_lone_classes(selection: _Selection, log: Log) -> None:
         log.warn(f"Each of these classes has one row: {places}. Correct any that is a slip.")
 
 
-def _build_table(selection: _Selection, independent: bool, log: Log) -> Table:
+def _build_schema(selection: _Selection, parser: ColumnParser, conventions: Conventions) -> Schema:
+    features = {
+        column.position - 1: (column.name, describe_feature(column, role, parser))
+        for column, role in selection.roles.items()
+        if role.is_feature
+    }
+    headings = tuple(map(heading_of, selection.roles))
+    return Schema(headings, selection.target.position - 1, features, conventions)
+
+
+def _build_table(selection: _Selection, independent: bool, schema: Schema, log: Log) -> Table:
     features = {
         column.name: pd.Categorical(values) if values.dtype == object else values
         for column, values in selection.features.items()
@@ -337,6 +344,7 @@ def _build_table(selection: _Selection, independent: bool, log: Log) -> Table:
         warnings=tuple(log.warnings),
         times=selection.series.get("time"),
         independent=independent,
+        schema=schema,
     )
 
 

@@ -18,7 +18,7 @@ from vrmlib.datasets._tables.identifiers import (
     has_id_or_subject_name,
     why_identifier,
 )
-from vrmlib.datasets._tables.missing import replace_missing_codes
+from vrmlib.datasets._tables.missing import NO_LABEL, replace_missing_codes
 from vrmlib.datasets._tables.target import ScoringOption, read_target
 from vrmlib.datasets._tables.values import ColumnParser, present_values
 
@@ -36,6 +36,7 @@ class Role(NamedTuple):
     detail: str  # for the target, the task
     values: np.ndarray | None = None  # of every row, or None if the column was dropped
     ids: np.ndarray | None = None  # the values of a column that was dropped as an id
+    codes: tuple[float, ...] = ()  # the numbers that were found to mark a gap
 
     @property
     def is_feature(self) -> bool:
@@ -194,14 +195,15 @@ def _read_feature(
         return role
     if values.dtype == object:
         return Role("categorical", count(n_distinct, "label"), values)
-    values = replace_missing_codes(column, values, parser.markers, parser.log)
-    return Role("numeric", _describe_numbers(values[rows]), values)
+    cleaned = replace_missing_codes(column, values, parser.markers, parser.log)
+    codes = set(values[np.isnan(cleaned) & ~np.isnan(values)].tolist())
+    return Role("numeric", _describe_numbers(cleaned[rows]), cleaned, codes=tuple(sorted(codes)))
 
 
 def _role_of_one_value(values: np.ndarray, *, has_gaps: bool) -> Role:
     if values.dtype == object and has_gaps:
         # A tick or a blank is a feature too.
-        return Role("categorical", "one label or none", np.where(pd.isna(values), "(none)", values))
+        return Role("categorical", "one label or none", np.where(pd.isna(values), NO_LABEL, values))
     return Role("dropped", "it is constant")
 
 

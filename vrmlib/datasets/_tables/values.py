@@ -3,8 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,12 +14,13 @@ from vrmlib._checks import FloatArray
 from vrmlib._input.words import as_text, count, listing, quote
 from vrmlib.datasets._tables.dates import (
     are_mostly_dates,
+    find_day_order,
     is_duration,
     read_dates,
     read_durations,
     read_periods,
 )
-from vrmlib.datasets._tables.grid import Cell, Column, Log
+from vrmlib.datasets._tables.grid import Cell, CellError, Column, Log
 from vrmlib.datasets._tables.identifiers import has_id_name
 from vrmlib.datasets._tables.missing import MissingMarkers
 from vrmlib.datasets._tables.numbers import (
@@ -43,7 +45,7 @@ _MOST_UNITS = 5
 # scikit-learn's trees work in single precision.
 _LARGEST_VALUE = float(np.finfo(np.float32).max)
 
-_BOOLEANS = {"true", "false", "yes", "no"}
+BOOLEANS = {"true", "false", "yes", "no"}
 _COMMON_MISSING_MARKERS = ("", "?", "NA")
 # A measurement beyond the instrument's limit, or a rough one: "<40", ">= 1.5", "~3".
 _CENSORED = re.compile(r"[<>≤≥~]=? ?[-+]?[.,]?\d[\d.,]*")
@@ -116,10 +118,26 @@ def _ends_in_letter(unit: str) -> bool:
     return unit[-1:].isalpha()
 
 
-def guess_decimal_mark(
-    columns: Sequence[Column], delimiter: str | None, markers: MissingMarkers
-) -> str | None:
-    """Return the decimal mark for a column that proves none, or None if that is in doubt."""
+def unit_is_needed(unit: str) -> bool:
+    """Beside per cents, 0.5 could be 50%; beside 12K, 850 has another unit or none."""
+    return unit == "%" or _ends_in_letter(unit)
+
+
+class DecimalMarks(NamedTuple):
+    """The decimal marks that a file's numbers prove, and failing that, whether any has a comma."""
+
+    proven: set[str]
+    has_commas: bool
+
+    def best_guess(self, delimiter: str | None) -> str | None:
+        """Return the decimal mark for a column that proves none, or None if that is in doubt."""
+        if self.proven:
+            return min(self.proven) if len(self.proven) == 1 else None
+        # With no evidence "1.234" is taken as written, except where decimal commas are the custom.
+        return None if delimiter == ";" or self.has_commas else "."
+
+
+def find_decimal_marks(columns: Sequence[Column], markers: MissingMarkers) -> DecimalMarks:
     marks: set[str] = set()
     has_commas = False
     for column in columns[:_SAMPLE_COLUMNS]:
@@ -128,10 +146,16 @@ def guess_decimal_mark(
             marks.update(proven_decimal_marks(contents.numbers))
         if not (marks or has_commas):
             has_commas = any("," in str(cell) for cell in contents.numbers)
-    if marks:
-        return marks.pop() if len(marks) == 1 else None
-    # With no evidence "1.234" is taken as written, except where decimal commas are the custom.
-    return None if delimiter == ";" or has_commas else "."
+    return DecimalMarks(marks, has_commas)
+
+
+class Notation(NamedTuple):
+    """How a column's amounts are written. None means that the column does not show it."""
+
+    kind: str = "numbers"  # or "dates", or "durations"
+    unit: str = ""
+    decimal_mark: str | None = None
+    day_first: bool | None = None
 
 
 @dataclass(frozen=True)
@@ -143,6 +167,12 @@ class ColumnParser:
     decimal_mark_is_given: bool
     date_format: str | None
     log: Log
+    day_first: bool | None = None  # for dates that do not show their order
+    _notations: dict[Column, Notation] = field(default_factory=dict, init=False)
+
+    def notation_of(self, column: Column) -> Notation:
+        """Return how the amounts of a column that has been parsed are written."""
+        return self._notations.get(column, Notation())
 
     def parse(self, column: Column, kind: str | None = None) -> np.ndarray | None:
         """Return a column's values. ``kind`` is "numeric" or "categorical" if the user has said.
@@ -164,13 +194,19 @@ class ColumnParser:
         if not self.date_format:
             days = read_periods(column, contents.distinct)
             if days is not None:
+                self._notations[column] = Notation("dates")
                 return days
         if contents.are_mostly_words and (self.date_format or are_mostly_dates(contents.words)):
-            return read_dates(column, contents.distinct, self.date_format)
+            return self._parse_dates(column, contents.distinct)
         seconds = self._parse_durations(column, contents, may_be_ratios=False)
         if seconds is not None:
             return seconds
         return self._parse_formatted_numbers(column, contents)
+
+    def _parse_dates(self, column: Column, distinct: Sequence[Cell]) -> FloatArray:
+        day_first = None if self.date_format else find_day_order(column, distinct, self.day_first)
+        self._notations[column] = Notation("dates", day_first=day_first)
+        return read_dates(column, distinct, self.date_format, bool(day_first))
 
     def _parse_by_contents(self, column: Column, contents: _Contents) -> np.ndarray | None:
         """Read durations, labels or numbers, whichever the cells are. Return None for dates."""
@@ -223,6 +259,7 @@ class ColumnParser:
             return None
         if n_durations == len(distinct) and not may_be_ratios:
             seconds = read_durations(column, distinct)
+            self._notations[column] = Notation("durations")
             self._log_example(column, seconds, distinct[0])
             return seconds
         if n_durations > _FEW_VALUES:
@@ -239,6 +276,10 @@ class ColumnParser:
         cell_with_unit = _check_one_unit(column, contents)
         mark = self._choose_decimal_mark(column, contents.numbers)
         values = to_floats(column.cells, contents.numbers, mark)
+        self._notations[column] = Notation(
+            unit="" if cell_with_unit is None else contents.numbers[cell_with_unit].unit,
+            decimal_mark=mark if proven_decimal_marks(contents.numbers) else None,
+        )
         example = cell_with_unit
         if example is None:
             example = _first_converted_cell(column, contents)
@@ -258,9 +299,9 @@ class ColumnParser:
         other_mark = "," if mark == "." else "."
         if other_mark in proofs:
             evidence = column.locate(proofs[mark]) if mark in proofs else f"--decimal '{mark}'"
-            raise ValueError(
-                f"The decimal marks differ: {evidence}, but {column.locate(proofs[other_mark])}. "
-                "Correct that, or use --drop."
+            raise CellError(
+                f"The decimal marks differ: {evidence}, but {column.locate(proofs[other_mark])}.",
+                "Correct that, or use --drop.",
             )
         return mark
 
@@ -285,7 +326,7 @@ class ColumnParser:
         labels = {cell: as_text(cell) for cell, _ in Counter(column.cells).most_common()}
         missing = {cell for cell in labels if self.markers.means_missing(cell, among_numbers=False)}
         present = list(dict.fromkeys(labels[cell] for cell in labels if cell not in missing))
-        are_booleans = all(label.casefold() in _BOOLEANS for label in present)
+        are_booleans = all(label.casefold() in BOOLEANS for label in present)
         if "NA" in missing and not are_booleans and self._na_is_a_code_among(present):
             missing.remove("NA")
             self.log.note(f"Kept 'NA' in {column} as a code like the others (--missing).")
@@ -346,13 +387,13 @@ def _first_converted_cell(column: Column, contents: _Contents) -> Cell | None:
 def _check_one_unit(column: Column, contents: _Contents) -> Cell | None:
     """Raise if the units differ. Return a cell that has the unit, if there is one."""
     units = contents.units
-    # Beside per cents, 0.5 could be 50%; beside 12K, 850 has another unit or none.
-    no_unit_differs = any(unit == "%" or _ends_in_letter(unit) for unit in units)
+    no_unit_differs = any(map(unit_is_needed, units))
     examples = [cell for unit, cell in units.items() if unit or no_unit_differs]
     if len(examples) > 1:
-        raise ValueError(
-            f"The units differ: {column.locate(examples[0])}, but {column.locate(examples[1])}. "
-            f"Correct the file, or use --categorical {column.position} or --drop {column.position}."
+        position = column.position
+        raise CellError(
+            f"The units differ: {column.locate(examples[0])}, but {column.locate(examples[1])}.",
+            f"Correct the file, or use --categorical {position} or --drop {position}.",
         )
     return examples[0] if examples else None
 
@@ -366,11 +407,11 @@ def _check_mark_does_not_matter(column: Column, numbers: dict[Cell, Number]) -> 
             )
 
 
-def _stray_cell_error(column: Column, cell: Cell, expected: str) -> ValueError:
-    return ValueError(
-        f"{column.locate(cell)} is not {expected}. Use --missing {quote(cell)}, "
-        f"--skip-rows {column.first_row_with(cell)}, --categorical {column.position} or "
-        f"--drop {column.position}."
+def _stray_cell_error(column: Column, cell: Cell, expected: str) -> CellError:
+    return CellError(
+        f"{column.locate(cell)} is not {expected}.",
+        f"Use --missing {quote(cell)}, --skip-rows {column.first_row_with(cell)}, "
+        f"--categorical {column.position} or --drop {column.position}.",
     )
 
 
