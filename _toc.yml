@@ -29,6 +29,7 @@ parts:
   - caption: Using vrmlib
     chapters:
       - file: book/your-own-data
+      - file: book/bound-your-model
       - file: book/estimators
       - file: book/file-formats
       - file: book/api

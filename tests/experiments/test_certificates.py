@@ -25,6 +25,14 @@ def test_mean_certificates_over_twenty_seeds(tasks):
         assert np.mean([certificate.bound for certificate in gibbs]) <= 0.09
 
 
+def test_per_class_coverage_catches_its_control(tasks):
+    X, y = tasks["breast cancer"]
+    model = LogisticRegression().fit(X[:, :1], y)
+    runs = experiments.per_class_coverage(model, X[:, :1], y, 200, n_repeats=60, random_state=0)
+    plain, grouped, void = runs["misses"]
+    assert max(plain, grouped) <= binom.ppf(0.99, 60, 0.05) < void
+
+
 def test_excess_loss_bound_of_a_perfect_prior_matches_closed_form():
     y = np.arange(400) % 2
     bound = experiments.excess_loss_bound(y[:, None].astype(float), y, np.arange(200))

@@ -10,6 +10,8 @@ import sys
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 from nbformat.v4 import new_code_cell
 
@@ -90,6 +92,28 @@ def test_shown_code_runs_and_prints_what_the_page_shows(parsed, name, paste, hid
     if is_unchanged:
         for printed in parsed(name).select(PRINTED):
             assert printed.text.strip() in output
+
+
+def own_rows(is_regression):
+    """A frame with its own index, words for classes and targets in the millions."""
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.normal(size=(300, 2)), rng.permutation(300) + 7, ["a", "b"])
+    y = X["a"] + rng.normal(scale=0.3, size=300)
+    return X, 1e6 * y if is_regression else y.gt(0).map({True: "ill", False: "well"}), X.index // 3
+
+
+def test_each_example_behind_the_front_page_runs_alone_and_on_other_rows(parsed):
+    row = parsed("index").find("td", string=re.compile("model that you trained")).parent
+    page = parsed(Path(row.a["href"]).stem)
+    examples = [block.text for block in page.select(BLOCKS)]
+    assert len(examples) == len(page.select_one("article table").select("tbody tr")) - 1
+    for example in examples:
+        exec(example, {})
+        [names] = re.findall(r"(?m)^(.*) = .*# your rows$", example)
+        edited = re.sub(r"(?m) = .*# your rows$", f" = rows[:{names.count(',') + 1}]", example)
+        is_regression = "Regressor" in example
+        exec(edited, scope := {"rows": own_rows(is_regression)})
+        assert (1e5 < scope["found"].bound < 1e6) if is_regression else scope["found"].bound < 0.5
 
 
 def test_pasting_finds_a_name_that_only_a_hidden_cell_defines(paste):

@@ -1,4 +1,4 @@
-"""Certificates R9 to R14 on real data: their size, their coverage, and what a leak does.
+"""Certificates R9 to R15 on real data: their size, their coverage, and what a leak does.
 
 A table that is sampled with replacement is its own population, so true risks are known.
 """
@@ -16,6 +16,7 @@ from scipy.special import logit, ndtr
 from sklearn.base import BaseEstimator, clone
 from sklearn.feature_selection import SelectKBest
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import recall_score
 from sklearn.model_selection import train_test_split
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler, normalize
@@ -53,6 +54,41 @@ def gibbs_risk(model: BaseEstimator, X: FloatArray, y: IntArray) -> float:
     """Return a Gibbs classifier's error rate on the rows, averaged exactly over its draws."""
     is_wrong = model.classes_ != y[:, None]
     return float(np.mean(np.sum(model.predict_proba(X) * is_wrong, axis=1)))
+
+
+def per_class_coverage(
+    model: BaseEstimator,
+    X: FloatArray,
+    y: IntArray,
+    n_samples: int,
+    *,
+    n_repeats: int,
+    random_state: Seed = None,
+) -> pd.DataFrame:
+    """Count the samples on which R15 misses a fitted model's error on class 0 or 1 of a table."""
+    rng = as_generator(random_state)
+    risks = 1 - recall_score(y, model.predict(X), average=None)
+    originals = np.arange(n_samples)
+    copies = originals.repeat(5)
+    cases = {
+        "independent rows": (originals, None),
+        "copies, with groups": (copies, copies),
+        "copies, no groups (void)": (copies, None),
+    }
+    records = []
+    for _ in range(n_repeats):
+        drawn = rng.integers(len(y), size=n_samples)
+        for name, (positions, groups) in cases.items():
+            sample = X[drawn[positions]], y[drawn[positions]]
+            found = certify(
+                model, *sample, groups=groups, prefit=True, per_class=True, independent=True
+            )
+            assert found.class_bounds is not None
+            bounds = np.array([found.class_bounds[0], found.class_bounds[1]])
+            records.append((name, (bounds < risks).any(), bounds[1]))
+    columns = {"misses": "sum", "mean bound on class 1": "mean"}
+    runs = pd.DataFrame(records, columns=["sample", *columns])
+    return runs.groupby("sample", sort=False, as_index=False).agg(columns)
 
 
 def against_test_error(tasks: Tasks, *, n_seeds: int, random_state: Seed = None) -> pd.DataFrame:
