@@ -128,7 +128,8 @@ def test_absent_and_unknown_classes_get_1_and_are_named():
     assert found.class_bounds == pytest.approx(expected)
     assert found.class_errors == pytest.approx({"a": 0, "absent": np.nan, "{new}": 1}, nan_ok=True)
     assert "3 classes" in found.statement
-    assert "11.58% for 'a', 100.00% for 'absent', 100.00% for '{new}'" in found.statement
+    assert "11.58% for class 'a', 100.00% for class 'absent'" in found.statement
+    assert "100.00% for class '{new}'" in found.statement
 
 
 X, y = load_breast_cancer(return_X_y=True)
@@ -159,7 +160,7 @@ def test_a_randomised_classifier_shows_its_expected_errors():
     chances, labels = found.model.predict_proba(X[found.rows]), y[found.rows]
     expected = {label: 1 - chances[labels == label, label].mean() for label in (0, 1)}
     assert found.class_errors == pytest.approx(expected)
-    assert f"{expected[0]:.1%} for 0" in found.statement
+    assert f"{expected[0]:.1%} for class 0" in found.statement
 
 
 def test_guarantees_gives_all_of_delta_to_one_model():

@@ -77,3 +77,23 @@ def test_words_among_numbers_stop_the_model(fit):
     X = rows(["a", "b", "c"], "category")
     with pytest.raises(ValueError, match="12 kg"):
         fit(X).predict(X.assign(size="12 kg"))
+
+
+@each_source
+@pytest.mark.parametrize(
+    "new",
+    [
+        rows([None, "some", "all"], "category"),
+        rows(["0", "1", "2"]),
+        rows([0, 1, 2]).assign(area=["all"] + [0] * 89),
+    ],
+    ids=["a gap for None", "codes as text", "mostly codes"],
+)
+def test_neither_a_category_dtype_nor_one_word_hides_another_kind(fit, new):
+    with pytest.raises(ValueError, match="Column 'area'"):
+        fit(rows(["None", "some", "all"], "category")).predict(new)
+
+
+def test_a_real_gap_passes_where_the_categories_are_those_of_training():
+    X = rows(["None", "some", "all"], "category")
+    assert from_compare(X).predict(rows([None, "some", "all"], X["area"].dtype))[1] == "no"

@@ -193,3 +193,45 @@ def test_the_encoding_and_marks_of_a_gap_carry_over(tmp_path):
     path = save(cells, tmp_path / "a.csv", encoding="cp1251")
     table = read_table(path, "y", encoding="cp1251", missing=["нет"])
     assert_same_rows(table.schema.read(path), table.X)
+
+
+def amounts(tmp_path, *, header=True, target=None):
+    values = np.random.default_rng(0).integers(1, 90, size=(N, 3))
+    cells = pd.DataFrame(values, columns=["a", "b", "c"])
+    cells["y"] = CELLS["y"] if target is None else target
+    path = save(cells, tmp_path / "a.csv", sep=",", header=header)
+    return read_table(path, "last", header=int(header), decimal=None).schema
+
+
+def read_text(schema, tmp_path, text, **options):
+    (path := tmp_path / "b.csv").write_text(text)
+    return schema.read(path, **options).to_numpy().tolist()
+
+
+@pytest.mark.parametrize(
+    ("header", "text", "cause"),
+    [
+        (True, "a,b,c\n30,40,2,1\n31,41,1,0\n", "Row 1 has 3 names"),
+        (True, "a,b,c\n30,40\n", "Row 2 has 2 cells|Row 1 has 3 names"),
+        (False, "0,15,25,35\n1,16,26,36\n", "'35' in row 1 of column 4 is no class"),
+        (False, "0,1,2\n15,25,35\n", "could be names or data"),
+    ],
+)
+def test_cells_that_may_have_shifted_stop_the_reader(tmp_path, header, text, cause):
+    with pytest.raises(ValueError, match=cause):
+        read_text(amounts(tmp_path, header=header), tmp_path, text)
+
+
+def test_a_target_that_has_no_name(tmp_path):
+    assert read_text(amounts(tmp_path, header=False), tmp_path, "5,6,7,no\n") == [[5, 6, 7]]
+    schema = amounts(tmp_path, header=False, target=np.random.default_rng(1).normal(size=N))
+    with pytest.warns(UserWarning, match="Took column 4 for the target"):
+        assert read_text(schema, tmp_path, "5,6,7,0.5\n") == [[5, 6, 7]]
+
+
+@pytest.mark.parametrize(
+    ("text", "left_out"), [("a,bb,c\n1,2,3\na,b,c\n5,6,7\n", 2), ("a,b,c\nyears,eur,n\n5,6,7\n", 2)]
+)
+def test_no_row_that_may_be_data_goes_in_silence(tmp_path, text, left_out):
+    with pytest.warns(UserWarning, match=f"Left out row {left_out} "):
+        assert read_text(amounts(tmp_path), tmp_path, text) == [[5, 6, 7]]

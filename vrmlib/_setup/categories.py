@@ -8,9 +8,9 @@ from sklearn.base import BaseEstimator, TransformerMixin
 
 from vrmlib._input.tables import Matrix
 from vrmlib._input.words import as_text, quote
-from vrmlib.datasets import may_mark_a_gap
+from vrmlib.datasets import kind_of_label, may_mark_a_gap
 
-# By the names that pandas gives to the contents of a column. A mixed column has no one kind.
+# By the names that pandas gives to the contents of a column.
 _KINDS = {
     "string": "text",
     "boolean": "truth values",
@@ -29,11 +29,20 @@ _REMEDY = (
 
 @dataclass(frozen=True)
 class _Categories:
-    """What a column holds. Among the ``labels``, a missing value is the empty text."""
+    """What a column holds.
+
+    Attributes
+    ----------
+    kind : That of most of its values, or None if it has none.
+    is_mixed : Whether some are of another kind.
+    labels : The values as text, with "" for a missing one.
+    declared : The categories of its dtype, if it has any, whether or not they occur.
+    """
 
     kind: str | None
+    is_mixed: bool
     labels: frozenset[str]
-    has_category_dtype: bool
+    declared: frozenset[object]
 
 
 class CategoriesAsText(TransformerMixin, BaseEstimator):
@@ -61,7 +70,9 @@ class CategoriesAsText(TransformerMixin, BaseEstimator):
         labels, categories = _read_labels(X)
         for name, old, new in zip(self.names, self.categories_, categories, strict=True):
             _check_kind(name, old, new)
-            _check_gaps(name, old, new)
+            # A fold of the training table, and a file read by its schema, declare its categories.
+            if not old.declared <= new.declared:
+                _check_spelling(name, old, new)
         return labels
 
 
@@ -69,20 +80,30 @@ def _read_labels(X: Matrix) -> tuple[pd.DataFrame, list[_Categories]]:
     frame = pd.DataFrame(X)
     labels, categories = {}, []
     for position, (_, column) in enumerate(frame.items()):
-        kind = _KINDS.get(pd.api.types.infer_dtype(column.astype(object).dropna()))
+        kind, is_mixed = _usual_kind(column.astype(object).dropna())
         codes, spellings = pd.factorize(column.astype("string").fillna(""))
         # A gap turns a column of integers into floats, which are the same categories.
         suffix = ".0" if kind == "numbers" else ""
         distinct = pd.Index([as_text(each).removesuffix(suffix) for each in spellings], object)
         labels[position] = pd.Series(distinct[codes], frame.index, dtype=object)
-        has_category_dtype = isinstance(column.dtype, pd.CategoricalDtype)
-        categories.append(_Categories(kind, frozenset(distinct), has_category_dtype))
+        declared = frozenset(getattr(column.dtype, "categories", ()))
+        categories.append(_Categories(kind, is_mixed, frozenset(distinct), declared))
     return pd.DataFrame(labels), categories
+
+
+def _usual_kind(values: pd.Series) -> tuple[str | None, bool]:
+    """Return the kind of most of the values, and whether there are others."""
+    contents = pd.api.types.infer_dtype(values)
+    if contents not in ("mixed", "mixed-integer"):
+        return _KINDS.get(contents), False
+    types = values.map(type)
+    usual = values[types.isin(types.value_counts().index[:1])]
+    return _KINDS.get(pd.api.types.infer_dtype(usual)), True
 
 
 def _check_kind(name: object, old: _Categories, new: _Categories) -> None:
     """Raise for another kind of value, unless each can only be one of the known labels."""
-    if old.kind is None or new.kind in (None, old.kind):
+    if old.kind is None or old.is_mixed or new.kind in (None, old.kind):
         return
     doubtful = new.labels - old.labels - {""}
     if new.kind == "numbers":
@@ -97,10 +118,15 @@ def _check_kind(name: object, old: _Categories, new: _Categories) -> None:
         )
 
 
-def _check_gaps(name: object, old: _Categories, new: _Categories) -> None:
-    """Raise if another reader may have taken the label "None" for a gap, or "?" for a label."""
-    if new.has_category_dtype or not old.has_category_dtype:
-        return
+def _check_spelling(name: object, old: _Categories, new: _Categories) -> None:
+    """Raise if words have become codes, or "None" a gap, or a gap "?", or the reverse."""
+    old_labels, new_labels = sorted(old.labels - {""}), sorted(new.labels - {""})
+    old_kinds, new_kinds = set(map(kind_of_label, old_labels)), set(map(kind_of_label, new_labels))
+    if old_kinds and new_kinds and old_kinds.isdisjoint(new_kinds):
+        raise ValueError(
+            f"Column {name!r} held labels such as {quote(old_labels[0])} in training, but now "
+            f"holds only ones like {quote(new_labels[0])}. {_REMEDY}"
+        )
     unseen = sorted(filter(may_mark_a_gap, new.labels - old.labels))
     lost = sorted(filter(may_mark_a_gap, old.labels - new.labels))
     if unseen and lost:

@@ -84,7 +84,7 @@ def loss_claim(loss: CappedLoss) -> str:
 def class_claim(class_bounds: Mapping[Hashable, float]) -> str:
     """Return what a certificate says of each class, as the ``claim`` of `write_statement`."""
     entries = ", ".join(
-        f"{percent_rounded_up(bound)}% for {label!r}" for label, bound in class_bounds.items()
+        f"{percent_rounded_up(bound)}% for class {label!r}" for label, bound in class_bounds.items()
     )
     return (
         "has a balanced error of at most {percent}% on new rows, which is the mean of its error "

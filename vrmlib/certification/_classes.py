@@ -61,7 +61,7 @@ def describe_class_errors(
 ) -> str:
     """Return a sentence that lists the measured errors."""
     entries = [
-        f"{'no row' if math.isnan(error) else format(error, '.1%')} for {label!r}"
+        f"{'no row' if math.isnan(error) else format(error, '.1%')} for class {label!r}"
         for label, error in class_errors.items()
     ]
     rows = "rows that it was fitted on" if are_training_rows else "the held-out rows"

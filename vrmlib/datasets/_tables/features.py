@@ -70,8 +70,8 @@ class CategoricalFeature:
         label_of = {cell: self._label(cell, column, parser) for cell in dict.fromkeys(column.cells)}
         present = {cell: label for cell, label in label_of.items() if label not in (None, NO_LABEL)}
         unseen = [cell for cell, label in present.items() if label not in self.labels]
-        old_kinds = set(map(_kind_of_label, self.labels - {NO_LABEL}))
-        if unseen and old_kinds.isdisjoint(map(_kind_of_label, map(str, present.values()))):
+        old_kinds = set(map(kind_of_label, self.labels - {NO_LABEL}))
+        if unseen and old_kinds.isdisjoint(map(kind_of_label, map(str, present.values()))):
             raise ValueError(
                 f"{column.locate(unseen[0])} is unlike the training file, which had labels such as "
                 f"{listing(map(quote, sorted(self.labels)[:3]))} there. {_CORRECT_OR_SKIP}"
@@ -81,7 +81,9 @@ class CategoricalFeature:
                 f"The training file lacked {count(len(unseen), 'label')} of {column}, so a model "
                 f"has learnt nothing about {listing(map(quote, unseen))}."
             )
-        return pd.Categorical(np.array([label_of[cell] for cell in column.cells], dtype=object))
+        # With the training file's categories first, each keeps its code.
+        categories = [*sorted(self.labels), *sorted(set(map(str, present.values())) - self.labels)]
+        return pd.Categorical([label_of[cell] for cell in column.cells], categories)
 
     def _label(self, cell: Cell, column: Column, parser: ColumnParser) -> str | None:
         text = as_text(cell)
@@ -127,7 +129,8 @@ def describe_feature(column: Column, role: Role, parser: ColumnParser) -> Featur
     return NumericFeature(parser.notation_of(column), role.codes, span)
 
 
-def _kind_of_label(label: str) -> str:
+def kind_of_label(label: str) -> str:
+    """Return whether a label is spelt as a number, a truth value or a word."""
     if label.casefold() in ("true", "false"):
         return "truth value"
     number = parse_number(label)

@@ -45,7 +45,7 @@ def find_header(
         header = max(with_words, key=lambda row: _rank_as_header(row, profile))
     else:
         header = _first_row_if_names(wide, rows, profile)
-    if header is not None and profile.tally(header).favours_data and not _counts_from_zero(header):
+    if header is not None and profile.tally(header).favours_data and not counts_from_zero(header):
         log.warn(f"Took row {header.number} for the columns' names. If it is data, use --header 0.")
     return header
 
@@ -129,7 +129,7 @@ def _labels_are_names(row: FileRow, rows: Sequence[FileRow], profile: TableProfi
 
 def _numbers_are_names(row: FileRow, rows: Sequence[FileRow], profile: TableProfile) -> bool:
     """Whether a row's numbers name the columns. Raise if they could as well be data."""
-    if _counts_from_zero(row):
+    if counts_from_zero(row):
         return True
     values = profile.numeric_values(row)
     values = values[np.isfinite(values)]
@@ -148,7 +148,7 @@ def _numbers_are_names(row: FileRow, rows: Sequence[FileRow], profile: TableProf
     return (are_ordered or _are_whole(values)) and are_distinct and profile.stands_out(row)
 
 
-def _counts_from_zero(row: FileRow) -> bool:
+def counts_from_zero(row: FileRow) -> bool:
     """pandas names columns 0, 1, 2 when it is given no names."""
     return all(as_text(cell) == str(i) for i, cell in enumerate(row.filled))
 

@@ -11,7 +11,7 @@ import pandas as pd
 
 from vrmlib._checks import IntArray, check_choice, check_count
 from vrmlib._input.task import TASKS
-from vrmlib._input.words import count, listing, quote
+from vrmlib._input.words import as_text, count, listing, quote
 from vrmlib._results import Result
 from vrmlib.datasets._tables.features import describe_feature
 from vrmlib.datasets._tables.files import read_grid
@@ -223,7 +223,7 @@ def read_table(
     _check_leaks(selection, trusted=kinds.keys(), log=log)
     _warn_of_lone_classes(selection, log)
     known_mark = decimal_mark if decimal or evidence.proven else None
-    conventions = Conventions(sheet, grid.delimiter, encoding, known_mark, date_format, markers)
+    conventions = Conventions(grid.delimiter, encoding, known_mark, date_format, markers)
     schema = _build_schema(selection, parser, conventions)
     return _build_table(selection, are_separate_cases(ids), schema, log)
 
@@ -321,7 +321,10 @@ def _build_schema(selection: _Selection, parser: ColumnParser, conventions: Conv
         if role.is_feature
     }
     headings = tuple(map(heading_of, selection.roles))
-    return Schema(headings, selection.target.position - 1, features, conventions)
+    target = selection.target
+    classes = set(target.cells) if selection.task == "classification" else set()
+    spellings = frozenset(map(as_text, classes))
+    return Schema(headings, target.position - 1, spellings, features, conventions)
 
 
 def _build_table(selection: _Selection, independent: bool, schema: Schema, log: Log) -> Table:

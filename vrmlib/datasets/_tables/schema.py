@@ -15,17 +15,22 @@ from vrmlib._input.words import as_text, count, listing, quote
 from vrmlib.datasets._tables.features import CategoricalFeature, Feature, NumericFeature
 from vrmlib.datasets._tables.files import read_grid
 from vrmlib.datasets._tables.grid import Column, FileRow, Grid, Log, list_rows, normalize_name
-from vrmlib.datasets._tables.header import LONGEST_PREAMBLE
+from vrmlib.datasets._tables.header import LONGEST_PREAMBLE, counts_from_zero
 from vrmlib.datasets._tables.layout import find_columns
 from vrmlib.datasets._tables.missing import MissingMarkers
+from vrmlib.datasets._tables.numbers import parse_number
 from vrmlib.datasets._tables.values import ColumnParser, find_decimal_marks
+
+# Among so few rows, the others cannot show which of them are data.
+_FEW_ROWS = 3
+# A shorter row such as 0, 1 is more likely data than the names that pandas gives by default.
+_FEWEST_COUNTED_NAMES = 3
 
 
 @dataclass(frozen=True)
 class Conventions:
     """How the training file as a whole was written. None means that nothing showed it."""
 
-    sheet: str | int | None
     delimiter: str | None
     encoding: str | None
     decimal_mark: str | None
@@ -38,7 +43,7 @@ class Schema:
     """The decisions by which `read_table` read a file. Use `read` for rows to predict on.
 
     It is a table's ``schema``, and can be saved beside a model with ``joblib.dump``. It holds no
-    rows, but it does hold each feature's labels, or its least and greatest value.
+    rows, but it does hold the classes, and each feature's labels or its least and greatest value.
 
     Examples
     --------
@@ -56,6 +61,8 @@ class Schema:
     # What the file calls each of its columns, which is "" if nothing.
     _headings: tuple[str, ...]
     _target: int
+    # How the target's classes are spelt. In a regression there are none.
+    _classes: frozenset[str]
     # Each feature's name in the table, and how it was read, by its index among the headings.
     _features: dict[int, tuple[str, Feature]]
     _conventions: Conventions
@@ -97,6 +104,8 @@ class Schema:
         grid = self._read_grid(Path(path).expanduser(), sheet, delimiter, encoding, log)
         columns = self._find_columns(grid, header, set(skip_rows), set(keep_rows), markers, log)
         matched = self._match(columns)
+        if self._target in matched:
+            self._check_target_by_position(matched[self._target], markers, log)
 
         marks = self._decimal_marks(matched, grid.delimiter, markers)
         parser = ColumnParser(markers, None, bool(decimal), date_format or old.date_format, log)
@@ -126,8 +135,8 @@ class Schema:
         a_heading = next(iter(self._feature_headings), "1")
         with suppress(ValueError):
             trial = Log()
-            options = sheet or old.sheet, mark or old.delimiter, encoding or old.encoding
-            grid = read_grid(path, a_heading, *options, trial)
+            options = mark or old.delimiter, encoding or old.encoding
+            grid = read_grid(path, a_heading, sheet, *options, trial)
             if self._has_features(grid):
                 log.warnings += trial.warnings
                 return grid
@@ -159,41 +168,61 @@ class Schema:
         markers: MissingMarkers,
         log: Log,
     ) -> list[Column]:
-        """Return the file's columns, and warn of any row below the header that is left out."""
+        """Return the file's columns, and warn of any row that is left out but may be data."""
+        rows = [row for row in grid.rows if row.number not in skip_rows]
         if header is None and grid.names is None:
-            rows = [row for row in grid.rows if row.number not in skip_rows]
             header = self._find_header(rows) if self._feature_headings else 0
             if header is None:
                 names = listing(map(quote, self._feature_headings))
                 raise ValueError(f"No row of the file names the model's columns: {names}.")
-        below = [row for row in grid.rows if row.number > (header or 0)]
+            if header == 0 and _starts_with_default_names(rows):
+                raise ValueError(
+                    f"Row {rows[0].number} could be names or data. Use --skip-rows "
+                    f"{rows[0].number} for names, or --header 0 for data."
+                )
+        names_row = next((row for row in rows if row.number == header), None)
+        below = [row for row in rows if row.number > (header or 0)]
         columns = find_columns(
             grid,
             "",
             header=header,
             skip_rows=skip_rows,
-            keep_rows=keep_rows | self._sparse_rows_of_data(below),
+            keep_rows=keep_rows | self._evident_rows_of_data(below),
             markers=markers,
             log=log,
             is_for_prediction=True,
         )
-        left_out = {row.number for row in below} - skip_rows - set(columns[0].row_numbers)
+        # R leaves out the name above its row labels. Any other unnamed cell would shift the names.
+        if names_row and len(names_row.cells) < len(columns) and self._headings[0]:
+            raise ValueError(
+                f"Row {header} has {count(len(names_row.cells), 'name')}, but the rows below have "
+                f"{len(columns)} cells. Name every column, and quote any delimiter in a cell."
+            )
+
+        above = [row for row in rows if row.number < (header or 0)]
+        like_data = [row for row in above if len(row.filled) >= len(columns) and _has_number(row)]
+        left_out = {row.number for row in like_data + below} - set(columns[0].row_numbers)
         if left_out:
             numbers = sorted(left_out)
             log.warn(
-                f"Left out {list_rows(numbers)} as remarks, units or totals. To keep a row, use "
-                f"--keep-rows {numbers[0]}."
+                f"Left out {list_rows(numbers)} as titles, remarks, units or totals. To keep a "
+                f"row, use --keep-rows {numbers[0]}."
             )
         return columns
 
-    def _sparse_rows_of_data(self, rows: Sequence[FileRow]) -> set[int]:
-        """Return the rows that are as empty as a footnote, but have a label that is known."""
+    def _evident_rows_of_data(self, rows: Sequence[FileRow]) -> set[int]:
+        """Return the rows of data that might pass for remarks, being nearly empty or very few."""
         labels: set[str] = set()
         for _, feature in self._features.values():
             if isinstance(feature, CategoricalFeature):
                 labels |= feature.labels
-        sparse = (row for row in rows if len(row.filled) <= 2)
-        return {row.number for row in sparse if not labels.isdisjoint(map(as_text, row.filled))}
+
+        def has_label(row: FileRow) -> bool:
+            return not labels.isdisjoint(map(as_text, row.filled))
+
+        if len(rows) <= _FEW_ROWS:
+            return {row.number for row in rows if has_label(row) or _has_number(row)}
+        return {row.number for row in rows if len(row.filled) <= 2 and has_label(row)}
 
     def _match(self, columns: Sequence[Column]) -> dict[int, Column]:
         """Return each feature's column. Those with one name, or none, are taken in their order."""
@@ -233,6 +262,17 @@ class Schema:
             f"{len(without_target)} besides its target. Give it the same columns."
         )
 
+    def _check_target_by_position(self, column: Column, markers: MissingMarkers, log: Log) -> None:
+        """Check a column that only its place marks as the target, and may be a shifted feature."""
+        cells = [cell for cell in dict.fromkeys(column.cells) if not markers.means_missing(cell)]
+        if not cells:
+            return
+        remedy = "Give the file the training file's columns, less the target."
+        if not self._classes:
+            log.warn(f"Took {column} for the target, by its place. {remedy}")
+        elif self._classes.isdisjoint(map(as_text, cells)):
+            raise ValueError(f"{column.locate(cells[0])} is no class of the target. {remedy}")
+
     def _decimal_marks(
         self, matched: dict[int, Column], delimiter: str | None, markers: MissingMarkers
     ) -> dict[int, str | None]:
@@ -254,6 +294,16 @@ class Schema:
 def heading_of(column: Column) -> str:
     """Return what the file calls a column, without the position that tells repeats apart."""
     return column.name.removesuffix(f" (column {column.position})") if column.has_name else ""
+
+
+def _has_number(row: FileRow) -> bool:
+    return any(number and not number.unit for number in map(parse_number, row.filled))
+
+
+def _starts_with_default_names(rows: Sequence[FileRow]) -> bool:
+    if len(rows) < 2:
+        return False
+    return len(rows[0].filled) >= _FEWEST_COUNTED_NAMES and counts_from_zero(rows[0])
 
 
 def _bare_name(text: str) -> str:
