@@ -7,6 +7,9 @@ from typing import Any
 
 import numpy as np
 
+# Metadata for a field that applies to some results only, and is left out of the others' repr.
+SHOWN_UNLESS_NONE = {"hide_none": True}
+
 
 def as_json_values(record: dict[str, Any]) -> dict[str, Any]:
     """Return a copy with lists for tuples, and None for each number that is not finite."""
@@ -33,7 +36,7 @@ class Result:
         shown = []
         for field in fields:
             value = getattr(self, field.name)
-            does_not_apply = value is None and field.default is None
+            does_not_apply = value is None and field.metadata == SHOWN_UNLESS_NONE
             if field.repr and not does_not_apply:
                 shown.append(f"{field.name}={_summarise(value)}")
         return f"{type(self).__name__}({', '.join(shown)})"

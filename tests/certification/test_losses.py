@@ -37,7 +37,7 @@ def test_regressor_is_certified_for_its_capped_loss(loss, power):
     losses = np.minimum(abs(model.predict(X[rows]) - y[rows]) ** power, cap)
     assert certificate.empirical_risk == pytest.approx(losses.mean())
     assert certificate.bound == pytest.approx(cap * betting_bound(losses / cap).value)
-    stated = float(certificate.statement.split("of at most ")[1].split()[0])
+    stated = float(certificate.statement.split("of at most ")[1].split()[0].replace(",", ""))
     assert certificate.bound <= stated <= 1.001 * certificate.bound
     assert f"clipped to [0, {cap:g}]" in certificate.statement
 

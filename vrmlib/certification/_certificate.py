@@ -9,7 +9,7 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils import ClassifierTags, Tags, TargetTags
 
 from vrmlib._checks import IntArray
-from vrmlib._results import Result
+from vrmlib._results import SHOWN_UNLESS_NONE, Result
 from vrmlib.bounds import CappedLoss
 from vrmlib.certification._classes import describe_class_errors
 
@@ -59,8 +59,8 @@ class Certificate(Result):
     empirical_risk: float
     rows: IntArray = field(repr=False)
     statement: str = field(repr=False)
-    class_errors: dict[Hashable, float] | None = None
-    class_bounds: dict[Hashable, float] | None = None
+    class_errors: dict[Hashable, float] | None = field(default=None, metadata=SHOWN_UNLESS_NONE)
+    class_bounds: dict[Hashable, float] | None = field(default=None, metadata=SHOWN_UNLESS_NONE)
 
 
 class FittedClassifier:

@@ -10,7 +10,7 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 
 from vrmlib._checks import IntArray
-from vrmlib._results import Result, as_json_values
+from vrmlib._results import SHOWN_UNLESS_NONE, Result, as_json_values
 from vrmlib.bounds import CappedLoss
 from vrmlib.certification._certificate import (
     loss_claim,
@@ -113,8 +113,8 @@ class Guarantees(Result):
     rows: IntArray = field(repr=False)
     statement: str = field(repr=False)
     answer: str = field(default="", repr=False)
-    class_errors: dict[Hashable, float] | None = None
-    class_bounds: dict[Hashable, float] | None = None
+    class_errors: dict[Hashable, float] | None = field(default=None, metadata=SHOWN_UNLESS_NONE)
+    class_bounds: dict[Hashable, float] | None = field(default=None, metadata=SHOWN_UNLESS_NONE)
 
     @property
     def by_width(self) -> pd.DataFrame:
