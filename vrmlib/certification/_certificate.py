@@ -130,6 +130,7 @@ def write_statement(
     grouped: bool = False,
     assuming: str = "",
     class_errors: Mapping[Hashable, float] | None = None,
+    are_training_rows: bool = False,
 ) -> str:
     """Return the guarantee as a sentence, and then any measured errors of the classes."""
     scope = ", with all groups weighing the same" if grouped else ""
@@ -140,4 +141,6 @@ def write_statement(
         f"that all {units}, old and new, are independent draws from one "
         "distribution and that no setting was chosen by looking at the rows of the bound."
     )
-    return f"{guarantee} {describe_class_errors(class_errors)}" if class_errors else guarantee
+    if not class_errors:
+        return guarantee
+    return f"{guarantee} {describe_class_errors(class_errors, are_training_rows=are_training_rows)}"

@@ -56,13 +56,17 @@ def balanced_error(class_errors: Mapping[Hashable, float]) -> float:
     return float(np.nanmean(list(class_errors.values())))
 
 
+def word_class_error(error: float) -> str:
+    """Return a measured error as a percentage, or say that the class had no row."""
+    return "no row" if math.isnan(error) else f"{error:.1%}"
+
+
 def describe_class_errors(
     class_errors: Mapping[Hashable, float], *, are_training_rows: bool = False
 ) -> str:
     """Return a sentence that lists the measured errors."""
     entries = [
-        f"{'no row' if math.isnan(error) else format(error, '.1%')} for class {label!r}"
-        for label, error in class_errors.items()
+        f"{word_class_error(error)} for class {label!r}" for label, error in class_errors.items()
     ]
     rows = "rows that it was fitted on" if are_training_rows else "the held-out rows"
     return f"Each class's error, as measured on {rows}: {listing(entries, _MAX_CLASSES_LISTED)}."

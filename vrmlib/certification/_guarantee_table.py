@@ -19,6 +19,7 @@ from vrmlib.certification._certificate import (
     word_confidence,
     word_number,
 )
+from vrmlib.certification._classes import word_class_error
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -158,7 +159,7 @@ class Guarantees(Result):
         errors = self.class_errors or {}
         best_row = self.best_row
         is_refitted = best_row is not None and self.table["bound"][best_row] == MARGIN
-        measured = ["no row" if math.isnan(each) else f"{each:.1%}" for each in errors.values()]
+        measured = [word_class_error(each) for each in errors.values()]
         columns = {
             "class": [str(label) for label in errors],
             "training error" if is_refitted else "measured error": measured,

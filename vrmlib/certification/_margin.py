@@ -15,7 +15,7 @@ from vrmlib._input.stacks import flatten_for
 from vrmlib._input.tables import MatrixLike
 from vrmlib.bounds import margin_bound
 from vrmlib.certification._certificate import Certificate, write_statement
-from vrmlib.certification._classes import describe_class_errors, measure_class_errors
+from vrmlib.certification._classes import measure_class_errors
 from vrmlib.certification._fitting import (
     check_estimator,
     check_training_labels,
@@ -248,7 +248,8 @@ def _certificate(
         delta,
         f"margin bound on {split}, with priors from {len(split.fit_rows):,} other rows",
         grouped=split.grouped,
+        class_errors=class_errors,
+        are_training_rows=True,
     )
-    statement += " " + describe_class_errors(class_errors, are_training_rows=True)
     error = float(split.unit_means(is_wrong).mean())
     return Certificate(bound, model, delta, error, split.bound_rows, statement, class_errors)

@@ -18,7 +18,7 @@ from vrmlib._checks import FloatArray, Seed, as_generator, check_choice, check_p
 from vrmlib._input.stacks import flatten_for
 from vrmlib.bounds import pac_bayes_bound
 from vrmlib.certification._certificate import Certificate, FittedClassifier, write_statement
-from vrmlib.certification._classes import describe_class_errors, measure_class_errors
+from vrmlib.certification._classes import measure_class_errors
 from vrmlib.certification._held_out import held_out_certificate
 from vrmlib.certification._pac_bayes_training import (
     PRIOR_LENGTHS,
@@ -209,6 +209,8 @@ class PACBayesClassifier(ClassifierMixin, BaseEstimator):
         bound = pac_bayes_bound(
             q, self.divergence_, n, n_priors=n_priors, slope=slope, delta=self.delta
         ).value
+        gibbs = GibbsClassifier(self, np.random.default_rng(rng.integers(2**63)))
+        class_errors = measure_class_errors(gibbs, ndtr(-signed_rows @ weights), labels, split)
         statement = write_statement(
             "this randomised (Gibbs) linear classifier, which draws new weights for each "
             "prediction,",
@@ -217,10 +219,9 @@ class PACBayesClassifier(ClassifierMixin, BaseEstimator):
             f"{_BOUND_NAMES[self.inequality]} on {split}, with priors from "
             f"{len(prior_rows):,} {'other rows' if split.grouped else 'others'}",
             grouped=split.grouped,
+            class_errors=class_errors,
+            are_training_rows=True,
         )
-        gibbs = GibbsClassifier(self, np.random.default_rng(rng.integers(2**63)))
-        class_errors = measure_class_errors(gibbs, ndtr(-signed_rows @ weights), labels, split)
-        statement += " " + describe_class_errors(class_errors, are_training_rows=True)
         self.certificate_ = Certificate(
             bound, gibbs, float(self.delta), q, bound_rows, statement, class_errors
         )

@@ -115,11 +115,8 @@ def replace_missing_codes(
         text = as_text(code)
         is_code = values == code
         if may_be_classes or verdict is _Verdict.IN_DOUBT:
-            place = column.locate(column.cells[int(is_code.argmax())])
-            raise ValueError(
-                f"{place} lies apart from the other values, {count(is_code.sum(), 'time')}. If "
-                f"it marks a gap, use --missing={text}; if it is data, --not-missing={text}."
-            )
+            others = f"the other values, {count(is_code.sum(), 'time')}"
+            raise _doubtful_code_error(column, values, code, others)
         cells = count(is_code.sum(), "cell")
         log.note(f"Read {text} in {column} as missing, in {cells} (--not-missing={text}).")
         values = np.where(is_code, np.nan, values)
@@ -136,12 +133,18 @@ def refuse_new_codes(
     for value in np.unique(values[(values < low) | (values > high)]):
         is_code = _is_long_code(value) and _is_implausible_nines(_Extreme(value, np.array(span)))
         if is_code and not markers.is_declared_data(value):
-            text = as_text(value)
-            place = column.locate(column.cells[int((values == value).argmax())])
-            raise ValueError(
-                f"{place} lies apart from the training file's values. If it marks a gap, use "
-                f"--missing={text}; if it is data, --not-missing={text}."
-            )
+            raise _doubtful_code_error(column, values, value, "the training file's values")
+
+
+def _doubtful_code_error(
+    column: Column, values: FloatArray, code: float, others: str
+) -> ValueError:
+    text = as_text(code)
+    place = column.locate(column.cells[int((values == code).argmax())])
+    return ValueError(
+        f"{place} lies apart from {others}. If it marks a gap, use --missing={text}; if it is "
+        f"data, --not-missing={text}."
+    )
 
 
 def _find_codes(values: FloatArray, markers: MissingMarkers) -> Iterator[tuple[float, _Verdict]]:

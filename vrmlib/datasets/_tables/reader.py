@@ -9,7 +9,7 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from vrmlib._checks import IntArray, check_choice, check_count
+from vrmlib._checks import IntArray, check_choice
 from vrmlib._input.task import TASKS
 from vrmlib._input.words import as_text, count, listing, quote
 from vrmlib._results import Result
@@ -27,7 +27,7 @@ from vrmlib.datasets._tables.roles import (
     read_named_columns,
     read_other_columns,
 )
-from vrmlib.datasets._tables.schema import Conventions, Schema, heading_of
+from vrmlib.datasets._tables.schema import Conventions, Schema, check_reading_options, heading_of
 from vrmlib.datasets._tables.target import ScoringOption
 from vrmlib.datasets._tables.values import ColumnParser, find_decimal_marks
 
@@ -232,9 +232,7 @@ def _check_arguments(
     target: ColumnKey, task: str | None, decimal: str | None, header: int | None
 ) -> None:
     check_choice("task", task, (None, *TASKS))
-    check_choice("decimal", decimal, (None, ".", ","))
-    if header is not None:
-        check_count("header", header, minimum=0)
+    check_reading_options(decimal, header)
     if not isinstance(target, str | int | np.integer):
         raise ValueError(f"target must be a column's name, its position or 'last'; got {target!r}.")
 

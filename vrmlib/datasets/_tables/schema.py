@@ -96,9 +96,7 @@ class Schema:
         DataFrame
             The rows in the file's order, indexed by their numbers in it.
         """
-        check_choice("decimal", decimal, (None, ".", ","))
-        if header is not None:
-            check_count("header", header, minimum=0)
+        check_reading_options(decimal, header)
         log, old = Log(), self._conventions
         markers = old.markers.with_options(missing, not_missing)
         grid = self._read_grid(Path(path).expanduser(), sheet, delimiter, encoding, log)
@@ -289,6 +287,13 @@ class Schema:
         return {
             index: mark if mark and is_written_alike else own_mark for index, mark in marks.items()
         }
+
+
+def check_reading_options(decimal: str | None, header: int | None) -> None:
+    """Raise for a bad value of the options that `read_table` and `Schema.read` share."""
+    check_choice("decimal", decimal, (None, ".", ","))
+    if header is not None:
+        check_count("header", header, minimum=0)
 
 
 def heading_of(column: Column) -> str:
