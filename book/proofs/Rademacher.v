@@ -1,6 +1,4 @@
-(** R3: Chernoff's bound, first over the signs and then over the sample.
-
-    Each stage has the variance term (2B)^2, so together they stay below the book's (3B)^2. *)
+(** R3: Chernoff's bound, first over the signs and then over the sample. *)
 From VRM Require Export Centring.
 
 Lemma signs_finite N m : finite (signs N m).
@@ -51,7 +49,8 @@ Section OverTheSigns.
   Qed.
 End OverTheSigns.
 
-(** G is any function of the sample whose mean is bounded as symmetrisation bounds it. *)
+(** G is any function of the sample whose mean is bounded as symmetrisation bounds it. The signs
+    and the sample each have the variance term (2B)^2: together, less than the book's (3B)^2. *)
 Section OverTheSample.
   Context {I : Type} {W : space} (Q : law W) (HQ : probability Q).
   Context (H : I -> W -> R) (width : R) (Centred : centred_class H (width / 2)).
