@@ -1,4 +1,4 @@
-# Each target first installs requirements.lock into .venv, unless that is already done.
+# A target that needs Python first installs requirements.lock into .venv, unless that is done.
 
 VENV ?= .venv
 BIN := $(VENV)/bin
@@ -10,7 +10,7 @@ ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
 PYTHON ?= $(shell for name in python3 python3.11 python3.12 python3.13 python3.14 python; do \
 	$$name .ci/check-python 2>/dev/null && echo $$name && exit; done; echo python3)
 
-.PHONY: help book quick pdf verify lab test test-release test-site test-wheel \
+.PHONY: help book quick pdf verify proofs lab test test-proofs test-release test-site test-wheel \
 	test-colab test-lowest test-newest lint format bench lock
 
 help: ## list the targets
@@ -28,11 +28,17 @@ pdf: $(READY) ## the website and _build/vrmlib-book.pdf; needs TeX
 verify: $(READY) ## compare the last build's results with the reference
 	$(BIN)/vrmlib verify
 
+proofs: ## check the proofs in book/proofs; needs Coq
+	book/proofs/check
+
 lab: $(READY) ## open the chapters in JupyterLab
 	PATH="$(abspath $(BIN)):$$PATH" $(BIN)/jupyter lab book
 
 test: $(READY) ## unit tests and the examples in docstrings
 	$(ONE_THREAD) $(BIN)/pytest -q -n 2 --dist loadfile
+
+test-proofs: ## see that the check of the proofs rejects spoilt ones; needs Coq
+	.ci/test-proofs
 
 test-release: $(READY) ## run the code that the last release's pages show
 	$(ONE_THREAD) $(BIN)/pytest -q -n 2 -m shown_code tests/release

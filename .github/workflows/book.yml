@@ -29,15 +29,24 @@ jobs:
             3.11
           cache: pip
           cache-dependency-path: requirements.lock
-      - run: .ci/run
+      - run: .ci/run python
       - uses: actions/upload-pages-artifact@v4
         with:
           path: _build/html
 
+  # The proofs have been tried only with Debian 12's Coq and libraries.
+  proofs:
+    runs-on: ubuntu-latest
+    container: debian:12
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v5
+      - run: .ci/run coq
+
   # Needs Settings > Pages > Source set to GitHub Actions.
   pages:
     if: github.event_name == 'push'
-    needs: check
+    needs: [check, proofs]
     runs-on: ubuntu-latest
     permissions:
       id-token: write
@@ -52,7 +61,7 @@ jobs:
   # The Colab buttons open this branch, whose notebooks install vrmlib.
   notebooks:
     if: github.event_name == 'push'
-    needs: check
+    needs: [check, proofs]
     runs-on: ubuntu-latest
     permissions:
       contents: write

@@ -3,7 +3,8 @@
     [checked] at its end, so no other file can change what is claimed.
 
     Equation numbers are the paper's (arXiv:1811.04351). R1 to R16 are
-    the book's labels. [INR n] is the natural number n as a real. *)
+    the book's labels. The book's appendix D has a key to Coq's
+    notation. *)
 
 From Coq Require Import Reals List Permutation.
 From Coquelicot Require Import Rbar Lub.
@@ -24,15 +25,18 @@ Definition size {A} (l : list A) : R := INR (length l).
 Definition average {A} (l : list A) (f : A -> R) : R :=
   sum l f / size l.
 
-(** 1 if A is true, and 0 if it is false. *)
+(** 1 if A is true, and 0 if not. [sig_not_dec] decides which. *)
 Definition indicator (A : Prop) : R :=
   if ClassicalDedekindReals.sig_not_dec A then 1 else 0.
 
-(** Coq gives 0 for the supremum of an empty or unbounded set, and
-    for x / 0. The hypotheses below exclude all three. *)
+(** Coq gives arbitrary values to an empty or unbounded supremum, to
+    x / 0, and to ln, sqrt and Rpower outside their domains. The
+    hypotheses below keep every statement clear of them. *)
 Definition sup_where {A} (S : A -> Prop) (f : A -> R) : R :=
   real (Lub_Rbar (fun x => exists a, S a /\ x = f a)).
 Definition sup {A} (f : A -> R) : R := sup_where (fun _ => True) f.
+Definition inf_where {A} (S : A -> Prop) (f : A -> R) : R :=
+  - sup_where S (fun a => - f a).
 
 (** ** Distributions and samples *)
 
@@ -56,9 +60,6 @@ Definition finite {Z} (P : law Z) :=
     Forall (fun atom => 0 <= fst atom) atoms /\
     sum atoms fst = 1 /\
     forall f, P f = sum atoms (fun atom => fst atom * f (snd atom)).
-
-Definition coin {Z} (heads tails : Z) : law Z :=
-  fun f => (f heads + f tails) / 2.
 
 (** ** Probability measures *)
 
@@ -163,7 +164,7 @@ Definition covers {I Z} (F : I -> Z -> R) radius s centres :=
   forall f, exists h, In h centres /\
     average s (fun z => Rabs (F f z - F h z)) <= radius.
 Definition covering_number {I Z} (F : I -> Z -> R) radius s :=
-  - sup_where (covers F radius s) (fun centres => - size centres).
+  inf_where (covers F radius s) size.
 Definition smallest_cover {I Z} (F : I -> Z -> R) radius s centres :=
   covers F radius s centres /\
   size centres = covering_number F radius s.
@@ -171,19 +172,22 @@ Definition smallest_cover {I Z} (F : I -> Z -> R) radius s centres :=
 
 (** * 2. The paper's results
 
-    Each is stated so that the paper's claim implies it: for a special
-    case, with every tie broken in the paper's favour. So its negation
-    refutes the paper's claim. *)
+    Each is stated so that the paper's claim, as printed, implies it:
+    for a special case, with every tie broken in the paper's favour.
+    So its negation refutes the paper's claim. *)
 
 (** ** The special case *)
 
-(** A subset of the plane, so the paper's K is 2. *)
+(** A set of inputs times a set of outputs, in the plane. *)
+Definition K := 2.
 Record domain := {
   point :> Type;
   x_of : point -> R;
   y_of : point -> R;
   one_to_one :
-    forall u v, x_of u = x_of v -> y_of u = y_of v -> u = v }.
+    forall u v, x_of u = x_of v -> y_of u = y_of v -> u = v;
+  is_product :
+    forall u v, exists w, x_of w = x_of u /\ y_of w = y_of v }.
 
 (** Finite support, a finite class, and losses in [0, 1]. *)
 Definition small_problem {Z} (p : problem Z) :=
@@ -209,7 +213,8 @@ Section Ghosts.
       forall other, Permutation ghosts other ->
         cost paired <= cost (combine other s).
 
-  (** A rule that matches every sample with its ghosts. *)
+  (** A rule that matches every sample with its ghosts. Only lists
+      of equal length will matter. *)
   Definition matching (pair_up : list Z -> list Z -> list (Z * Z)) :=
     forall s ghosts, matched s ghosts (pair_up s ghosts).
 
@@ -238,7 +243,7 @@ Definition theorem_4 :=
     over_both P N (fun s ghosts => indicator (
       forall paired, matched s ghosts paired ->
       exists u v, In (u, v) paired /\ cdf_distance s u v > xi))
-    <= c * exp (- INR N * xi ^ 2 / (2 * 2)).
+    <= c * exp (- INR N * xi ^ 2 / (2 * K)).
 
 (** ** Theorem 6 *)
 
@@ -278,15 +283,16 @@ Definition local_entropy {Z : domain} (p : problem Z) xi r N :=
     (covering_number (difference p) xi).
 
 (** Eq. 20. The paper's exponents differ (N^2 and N xi^2), so any
-    positive rate will do. It and c may depend on the problem. *)
+    positive rate will do. It and c may depend on the problem. The
+    paper leaves r open, and its eq. 21 needs r = xi. *)
 Definition lemma_7 :=
-  forall (Z : domain) (p : problem Z) xi r,
-    small_problem p -> 0 < xi -> 0 < r ->
+  forall (Z : domain) (p : problem Z) xi,
+    small_problem p -> 0 < xi ->
   exists c rate pair_up, 0 < rate /\ matching pair_up /\
   forall N, (0 < N)%nat ->
     over_both (truth p) N (fun s ghosts =>
       covering_number (difference p) xi (pair_up s ghosts))
-    <= local_entropy p xi r N
+    <= local_entropy p xi xi N
        + c * exp (- rate * INR N) * entropy p xi N.
 
 (** ** Theorem 8 *)
@@ -301,7 +307,8 @@ Section MainBound.
       over_both (truth p) N (fun s ghosts =>
         average (pair_up s ghosts) (difference p f))).
 
-  (** Eqs. 23 and 24 with b - a = 1. They differ only in M. *)
+  (** Eqs. 23 and 24 with b - a = 1. They differ only in M. The
+      paper's t is the book's delta. *)
   Definition main_bound M t :=
     1 - t <= over_both (truth p) N (fun s ghosts => indicator (
       exists centres,
@@ -311,6 +318,8 @@ Section MainBound.
           + sqrt (32 * (ln M - ln (t / 2)) / INR N))).
 End MainBound.
 
+(** Here xi and t are free, as printed. This is not the book's
+    kindest reading, which ties xi to the bound. *)
 Definition theorem_8 :=
   forall (Z : domain) (p : problem Z) xi t N,
     small_problem p -> 0 < xi -> 0 < t < 1 -> INR N >= 8 / xi ^ 2 ->
@@ -321,14 +330,15 @@ Definition theorem_8 :=
 
 (** ** Corollary 9 *)
 
-(** Eq. 24. Here c may depend on everything but N. *)
+(** Eq. 24. Here c may depend on everything but N. [main_bound] is
+    under Theorem 8, and the entropy numbers are under Lemma 7. *)
 Definition corollary_9 :=
-  forall (Z : domain) (p : problem Z) xi r t,
-    small_problem p -> 0 < xi -> 0 < r -> 0 < t < 1 ->
+  forall (Z : domain) (p : problem Z) xi t,
+    small_problem p -> 0 < xi -> 0 < t < 1 ->
   exists c pair_up, 0 < c /\ matching pair_up /\
   forall N, INR N >= 8 / xi ^ 2 ->
-    let M := local_entropy p xi r N
-      + c * exp (- INR N * xi ^ 2 / (2 * 2)) * entropy p xi N in
+    let M := local_entropy p xi xi N
+      + c * exp (- INR N * xi ^ 2 / (2 * K)) * entropy p xi N in
     main_bound p xi N pair_up M t.
 
 (** ** Theorem 11 *)
@@ -442,8 +452,8 @@ Definition measurable_suprema {Z : space} {I} (P : law Z)
 Definition regular_problem {Z : space} (p : problem Z) :=
   measurable_problem p /\ measurable_suprema (truth p) (phi p).
 
-(** The book's confidence term. *)
-Definition u {Z} (p : problem Z) N delta :=
+(** The book's confidence term u. *)
+Definition confidence {Z} (p : problem Z) N delta :=
   B p * sqrt (ln (1 / delta) / (2 * INR N)).
 
 (** ** R2: the covering bound *)
@@ -465,7 +475,7 @@ Definition covering_bound :=
     regular_problem p -> (0 < N)%nat -> 0 < delta < 1 ->
   with_probability (truth p) N (1 - delta) (fun s =>
     forall radius C, always_covered p N radius C -> forall f,
-    gap p s f <= Omega p + u p N delta
+    gap p s f <= Omega p + confidence p N delta
       + 2 * radius + B p * sqrt (2 * ln C / INR N)).
 
 Definition observed_covering_bound :=
@@ -474,12 +484,13 @@ Definition observed_covering_bound :=
   with_probability (truth p) N (1 - delta) (fun s =>
     forall radius centres, vicinal_cover p radius s centres ->
     forall f,
-    gap p s f <= Omega p + 3 * u p N delta
+    gap p s f <= Omega p + 3 * confidence p N delta
       + 2 * radius + B p * sqrt (2 * ln (size centres) / INR N)).
 
 (** ** R2b: the corrected Theorem 8 *)
 
-(** M s is the covering number of the smoothed class on s, or more. *)
+(** M s is the covering number of the smoothed class on s, or more.
+    As a statistic, M must be measurable and bounded. *)
 Definition counts_a_cover {Z : space} (p : problem Z) N radius M :=
   statistic N M /\
   forall s, length s = N -> exists centres,
@@ -494,6 +505,9 @@ Definition corrected_theorem_8 :=
       + B p * sqrt (2 * ln (sample (truth p) N M / delta) / INR N)).
 
 (** ** R3: the Rademacher bound *)
+
+Definition coin {Z} (heads tails : Z) : law Z :=
+  fun f => (f heads + f tails) / 2.
 
 (** The law of m vectors of N fair signs. *)
 Definition signs N m := sample (sample (coin 1 (-1)) N) m.
@@ -512,7 +526,7 @@ Definition rademacher_bound :=
   mean_at_least (truth p) N (1 - delta) (fun s =>
     chance (signs N m) (fun vectors => forall f,
       gap p s f <= Omega p + 2 * rademacher p (phi p) vectors s
-        + 3 * u p N delta)).
+        + 3 * confidence p N delta)).
 
 (** A draw from the vicinity of z is [move (z, e)], for noise e. *)
 Definition drawn_by {Z E : space} (p : problem Z)
@@ -531,7 +545,7 @@ Definition rademacher_bound_on_draws :=
     chance (signs N m) (fun vectors => forall f,
       gap p (map fst rows) f <= Omega p
         + 2 * rademacher p (loss p) vectors (map move rows)
-        + 3 * u p N delta)).
+        + 3 * confidence p N delta)).
 
 (** ** R10: the held-out bound *)
 
@@ -570,14 +584,14 @@ Definition betting_bound :=
 (** ** R16: the capacity bound *)
 
 (** Q is the law with the density q. For a row z with the input x,
-    [ratio (z, v)] is the vicinity's density at v, over q(v). So the
-    last line says that kappa bounds the book's integral. *)
+    [ratio (z, u)] is the vicinity's density v(u | x), over q(u).
+    So the last line says that kappa bounds the book's integral. *)
 Definition has_capacity {Z X : space} (Q : law X)
     (ratio : pairs Z X -> R) kappa :=
   probability Q /\ bounded_measurable ratio /\
-  (forall z v, 0 <= ratio (z, v)) /\
-  (forall z, Q (fun v => ratio (z, v)) = 1) /\
-  forall z, Q (fun v => ratio (z, v) ^ 2) <= kappa.
+  (forall z u, 0 <= ratio (z, u)) /\
+  (forall z, Q (fun u => ratio (z, u)) = 1) /\
+  forall z, Q (fun u => ratio (z, u) ^ 2) <= kappa.
 
 (** A measurable function into the labels 0 to k - 1. *)
 Definition labelling {X : space} k (g : X -> nat) :=
@@ -590,7 +604,7 @@ Definition capacity_bound :=
     probability P -> labelling k label ->
     has_capacity Q ratio kappa -> (0 < N)%nat -> 0 < delta < 1 ->
   let smoothed_loss g (z : Z) :=
-    Q (fun v => ratio (z, v) * indicator (g v <> label z)) in
+    Q (fun u => ratio (z, u) * indicator (g u <> label z)) in
   with_probability P N (1 - delta) (fun s =>
     forall g : X -> nat, labelling k g ->
     P (smoothed_loss g) <= average s (smoothed_loss g)
@@ -656,13 +670,13 @@ Definition example_for_R12 :=
   exists (Z : space) (P : law Z) l b,
     betting_setting P l b (P l) /\ varies P l.
 
-(** The label is random, and so is the vicinity's density at some v. *)
+(** The label is random, and so is the vicinity's density at some u. *)
 Definition example_for_R16 :=
-  exists (Z X : space) (P : law Z) label (Q : law X) ratio kappa v,
+  exists (Z X : space) (P : law Z) label (Q : law X) ratio kappa u,
     probability P /\ labelling 2 label /\
     has_capacity Q ratio kappa /\
     varies P (fun z => INR (label z)) /\
-    varies P (fun z => ratio (z, v)).
+    varies P (fun z => ratio (z, u)).
 
 (** VRM is the learner, and the promised chance is positive. *)
 Definition example_for_theorem_11 :=
