@@ -7,6 +7,11 @@ function forwardOldAnchor() {
   if (link) location.replace(link.pathname + location.search + location.hash);
 }
 
+// A link to a drop-down opens it.
+function openTarget() {
+  document.querySelector(".dropdown.toggle-hidden:target .toggle-button")?.click();
+}
+
 // Phones draw no scroll bar, so a table or equation that is cut off must say so.
 function cueScrolling() {
   const boxes = document.querySelectorAll(
@@ -109,6 +114,7 @@ function searchSnippet(html, keywords, anchor) {
 }
 
 addEventListener("hashchange", forwardOldAnchor);
+addEventListener("hashchange", openTarget);
 addEventListener("input", linkShownFrame);
 addEventListener("DOMContentLoaded", () => {
   forwardOldAnchor();
@@ -120,6 +126,7 @@ addEventListener("DOMContentLoaded", () => {
 addEventListener("load", async () => {
   await window.MathJax?.startup?.promise;
   cueScrolling();
+  openTarget();
   // Typesetting has moved everything since the browser jumped to the anchor.
   if (performance.getEntriesByType("navigation")[0]?.type === "navigate") {
     document.querySelector(":target")?.scrollIntoView({ behavior: "instant" });

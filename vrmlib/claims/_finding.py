@@ -26,7 +26,7 @@ class Finding(Result):
         What it says, in one line of plain text.
     verdict : {"holds", "conditional", "false", "vacuous"}
         The verdict on the statement as printed, with plain misprints mended. ``"conditional"``
-        means that it fails, but that a small repair makes it true and serves the paper as well.
+        means that it fails, but that a small repair makes it true and serves the paper's proofs.
     reason : str
         Why, in one line of plain text.
     evidence : dict
@@ -68,7 +68,7 @@ def decide(
     """Return the verdict that the evidence gives, with the reason that belongs to it.
 
     ``fails`` says whether the statement as printed has a counterexample, which ``failure``
-    describes. ``mended`` says whether a repair that is enough for the paper's own use passes the
+    describes. ``mended`` says whether a repair that is enough for the paper's proofs passes the
     same test. ``applies`` is false if no case meets the statement's hypothesis.
     """
     verdict: Verdict

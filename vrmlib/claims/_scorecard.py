@@ -7,6 +7,7 @@ import pandas as pd
 
 from vrmlib.claims._catalogue import CLAIMS
 from vrmlib.claims._finding import Finding
+from vrmlib.claims._machine_checked import COQ_MARKS
 
 _NUMBER = r"\d+(?:,\d{3})*(?:\.\d+)?"
 _POWER = r"10\^-?\d+"
@@ -41,6 +42,7 @@ def scorecard(findings: Iterable[Finding]) -> pd.DataFrame:
     """Return a row for each finding, in the book's Markdown.
 
     A row links to the statement, to its counterexample or check, and to what to use in practice.
+    A result that is checked in Coq has a mark, which links to its formal statement.
 
     Examples
     --------
@@ -63,17 +65,22 @@ def _row(finding: Finding) -> dict[str, str]:
             check_anchor = claim.counterexample
         for label, anchor in claim.replacements.items():
             name = f"{_NAMES[label]} ({label})" if label in _NAMES else label
-            links.append(f"[{name}](#{anchor})")
+            links.append(f"[{name}](#{anchor}){_mark(anchor)}")
         if claim.function:
             links.append(f"{{py:func}}`API <vrmlib.bounds.{claim.function}>`")
     title = f"[{_typeset(finding.title)}](#{statement_anchor})"
     evidence = "Counterexample" if fails else "Check"
+    mark = _mark(statement_anchor) if fails else ""
     return {
-        "Statement": f"{title}. {_typeset(finding.statement)}",
+        "Statement": f"{title}. {_typeset(finding.statement)}{mark}",
         "Verdict": f"**{finding.verdict}**",
         "Why": f"{_typeset(finding.reason)} [{evidence}](#{check_anchor}).",
         "Use": ", ".join(links),
     }
+
+
+def _mark(anchor: str) -> str:
+    return f" [{COQ_MARKS[anchor]}](#formal-{anchor})" if anchor in COQ_MARKS else ""
 
 
 def _typeset(text: str) -> str:

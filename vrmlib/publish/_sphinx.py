@@ -21,7 +21,7 @@ from sphinx.util import logging
 from sphinx.util.nodes import make_refnode
 
 from vrmlib._version import __version__
-from vrmlib.publish import _api
+from vrmlib.publish import _api, _formal
 from vrmlib.publish._pages import FIGURES, SOLUTION
 
 _COLAB_BRANCH = "notebooks"
@@ -309,6 +309,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.add_config_value("vrmlib_search_phrases", {}, "html")
     register_plugin("pybtex.style.formatting", "surname_first", SurnameFirst)
     app.add_transform(LabelEquations)
+    app.add_transform(_formal.AddDropDowns)
     app.connect("config-inited", _configure)
     app.connect("env-before-read-docs", _number_figures_consecutively)
     app.connect("source-read", _fill_api_page)
@@ -318,6 +319,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("doctree-resolved", _adapt_to_format)
     app.connect("doctree-resolved", _link_statements)
     app.connect("doctree-resolved", _add_permalinks)
+    app.connect("doctree-resolved", _formal.add_marks)
     app.connect("doctree-resolved", _index_search_phrases)
     app.connect("html-page-context", _typeset_search_results)
     app.connect("html-page-context", _open_downloads_in_colab, priority=900)
