@@ -35,6 +35,9 @@ $$
 
 All is well.
 :::
+
+(machine-checked)=
+## What is checked
 """
 
 SOLUTION_CODE = 'print("The answer is", 6 * 7)'
@@ -148,8 +151,9 @@ def _lay_out(root):
     (root / "_toc.yml").write_text(TOC)
     for name in ("_static", "_latex"):
         shutil.copytree(PROJECT / "book" / name, root / "book" / name)
-    (root / "book" / "bibliography").mkdir()
-    for name in ("references.md", "bibliography/paper.bib"):
+    for name in ("bibliography", "proofs"):
+        (root / "book" / name).mkdir()
+    for name in ("references.md", "bibliography/paper.bib", "proofs/Statements.v"):
         shutil.copy(PROJECT / "book" / name, root / "book" / name)
     provenance = (PROJECT / "book" / "provenance.md").read_text()
     (root / "book" / "provenance.md").write_text(provenance.replace("[](reproducing.md)", "It"))

@@ -101,6 +101,15 @@ def test_equations_and_statements_are_linked_across_pages(built):
     assert links == ["index.html#theorem-4", "index.html#eq-c-1", "index.html#fig-slope"]
 
 
+def test_a_checked_statement_gets_its_mark_and_its_source(built):
+    index = soup(built, "index")
+    assert index.select_one("#theorem-4 a[href='#formal-theorem-4']").text == "Refuted in Coq"
+    drop_down = index.select_one("#formal-theorem-4").text
+    assert "Coq refutes theorem_4." in drop_down
+    assert "Definition theorem_4 :=" in drop_down
+    assert "theorem_6" not in drop_down
+
+
 def test_docstrings_link_only_the_books_own_statements(built):
     items = soup(built, "api-mentions").select("article li")
     assert [[link.text for link in item.select("a")] for item in items] == [
