@@ -1,18 +1,6 @@
 (** R16: the capacity bound, in the four steps of the book's proof. *)
 From VRM Require Import Concentration Labels.
 
-Lemma bounded_varying_average {W Z : space} n (s : W -> list Z) (f : W -> Z -> R) :
-  random_list n s -> bounded_measurable (fun x : pairs W Z => f (fst x) (snd x)) ->
-  bounded_measurable (fun w => average (s w) (f w)).
-Proof.
-  intros Hs Hf. apply (bounded_ext (fun w => sum (s w) (f w) / INR n)).
-  - intro w. unfold average, size. now rewrite (random_length n s w Hs).
-  - apply bounded_over. pattern n, s. revert n s Hs. apply random_list_rect.
-    + exact (bounded_const 0).
-    + intros n z s Hz _ IH.
-      exact (bounded_plus _ _ (bounded_after _ _ Hf (map_pair _ z map_identity Hz)) IH).
-Qed.
-
 Section Capacity.
   Context {Z X : space} (P : law Z) (label : Z -> nat) (k : nat).
   Context (Q : law X) (ratio : pairs Z X -> R) (kappa : R) (N : nat).
@@ -63,7 +51,7 @@ Section Capacity.
     pose proof (bounded_vote _ y _ (map_after v _ Hv (@map_fst _ W Z _ map_identity))
       (map_snd _ map_identity)) as Joint.
     apply bounded_minus.
-    - exact (bounded_varying_average N s (fun w => vote (v w) y) Hs Joint).
+    - exact (bounded_average N s (fun w => vote (v w) y) Hs Joint).
     - exact (bounded_mean P (fun w => vote (v w) y) HP Joint).
   Qed.
 

@@ -23,15 +23,6 @@ Proof.
     (IH _ (random_to_list n _ (map_snd g Hg)))).
 Qed.
 
-Lemma bounded_random_dot {W X : space} n (s : W -> list X) f : bounded_measurable f ->
-  random_list n s -> forall weights, bounded_measurable (fun w => dot weights (s w) f).
-Proof.
-  intros Hf Hs. pattern n, s. revert n s Hs. apply random_list_rect.
-  - intros [| a weights]; exact (bounded_const 0).
-  - intros n z s Hz _ IH [| a weights]; [exact (bounded_const 0) |].
-    refine (bounded_plus (fun w => a * f (z w)) _ _ (IH weights)). measurable.
-Qed.
-
 Section Rows.
   Context {Z E : space} (P : law Z) (noise : law E).
   Hypotheses (HP : probability P) (Hnoise : probability noise).
@@ -63,7 +54,7 @@ Section Rows.
     intros Hf. induction s as [| z s IH]; intros [| a weights]; try reflexivity.
     { exact (sample_const noise Hnoise _ 0). }
     assert (Rest : statistic (length s) (fun es => dot weights (combine s es) f)).
-    { apply (bounded_random_dot (length s) _ f Hf), random_combine;
+    { apply (bounded_dot (length s) _ f Hf), random_combine;
         [measurable | apply random_tuple]. }
     cbn [length sample combine]. rewrite dot_cons, <- IH.
     rewrite (mean_ext noise _ (fun e =>
@@ -131,7 +122,7 @@ Section Draws.
     rewrite <- (functional_extensionality _ _ (mean_of_drawn f)).
     rewrite <- (mean_dot noise Hnoise _ s (drawn_measurable f)), Length.
     apply (sample_le _ Hnoise).
-    - exact (bounded_random_dot N _ _ (drawn_measurable f) Rows signs).
+    - exact (bounded_dot N _ _ (drawn_measurable f) Rows signs).
     - exact (bounded_statistic N _ _ (drawn_correlation_statistic signs) Rows).
     - intros es _. exact (dot_le_correlation _ _ drawn_is_centred signs _ f).
   Qed.

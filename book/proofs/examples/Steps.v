@@ -1,5 +1,5 @@
 (** Step functions and coins on the real line, under the uniform law. *)
-From VRM Require Export Probability Uniform.
+From VRM Require Export Variance Uniform.
 
 Global Opaque uniform.
 #[export] Hint Resolve uniform_probability : measurable.
@@ -62,11 +62,7 @@ Qed.
 
 Lemma variance_formula {Z : space} (P : law Z) f : probability P -> bounded_measurable f ->
   P (fun z => (f z - P f) ^ 2) = P (fun z => f z ^ 2) - P f ^ 2.
-Proof.
-  intros HP Hf.
-  rewrite (mean_ext P _ (fun z => f z ^ 2 + (-2 * P f) * f z + P f ^ 2)) by (intro; ring).
-  rewrite 2!(mean_plus P HP), (mean_scale P HP), (mean_const P HP) by measurable. ring.
-Qed.
+Proof. intros HP Hf. rewrite (mean_shifted_square P HP f _ Hf). ring. Qed.
 
 (** The mean cannot be close both to the values up to s and to those beyond t. *)
 Lemma varies_if_it_falls (f : line -> R) s t top bottom :

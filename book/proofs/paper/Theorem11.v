@@ -93,8 +93,7 @@ Proof.
     replace (- alpha * - (k / alpha)) with k by (field; lra).
     assert (Log : ln c1 < c2 * exp k).
     { assert (Scale : c2 * k = c1) by (unfold k; field; lra).
-      pose proof (exp_ineq1_le (ln c1)) as Tangent. rewrite exp_ln in Tangent by exact Hc1.
-      pose proof (exp_ineq1_le k). nra. }
+      pose proof (ln_below c1 Hc1). pose proof (exp_ineq1_le k). nra. }
     rewrite <- (exp_ln c1 Hc1), <- exp_plus, <- exp_0. apply Rlt_Rminus, exp_increasing. lra.
 Qed.
 

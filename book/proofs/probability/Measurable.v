@@ -172,20 +172,23 @@ Section RandomLists.
     - exact (bounded_after _ g HF Hg).
   Qed.
 
-  Lemma bounded_total n (s : W -> list Z) f :
-    random_list n s -> bounded_measurable f -> bounded_measurable (fun w => sum (s w) f).
+  Lemma bounded_total n (s : W -> list Z) (f : W -> Z -> R) :
+    random_list n s -> bounded_measurable (fun x : pairs W Z => f (fst x) (snd x)) ->
+    bounded_measurable (fun w => sum (s w) (f w)).
   Proof.
     intros Hs Hf. pattern n, s. revert n s Hs. apply random_list_rect.
     - exact (bounded_const 0).
-    - intros n z s Hz _ IH. exact (bounded_plus _ _ (bounded_after f z Hf Hz) IH).
+    - intros n z s Hz _ IH.
+      exact (bounded_plus _ _ (bounded_after _ _ Hf (map_pair _ z map_identity Hz)) IH).
   Qed.
 
-  Lemma bounded_average n (s : W -> list Z) f :
-    random_list n s -> bounded_measurable f -> bounded_measurable (fun w => average (s w) f).
+  Lemma bounded_average n (s : W -> list Z) (f : W -> Z -> R) :
+    random_list n s -> bounded_measurable (fun x : pairs W Z => f (fst x) (snd x)) ->
+    bounded_measurable (fun w => average (s w) (f w)).
   Proof.
-    intros Hs Hf. apply (bounded_ext (fun w => sum (s w) f / INR n)).
+    intros Hs Hf. apply (bounded_ext (fun w => sum (s w) (f w) / INR n)).
     - intro w. unfold average, size. now rewrite (random_length n s w Hs).
-    - now apply bounded_over, (bounded_total n).
+    - exact (bounded_over _ _ (bounded_total n s f Hs Hf)).
   Qed.
 End RandomLists.
 
@@ -248,14 +251,14 @@ with function_step f :=
   | fun w => indicator (@?f w > @?g w) => refine (bounded_lt g f _ _)
   | fun w => indicator (~ @?A w) => refine (bounded_not A _)
   | fun w => sum (@?s w) (@?f w) =>
-      lazymatch constr:((s, f)) with
-      | (fun _ => ?l, _) => refine (bounded_sum l (fun i w => f w i) _); intros ? ?
-      | (_, fun _ => ?f) => eapply (bounded_total _ s f)
+      lazymatch s with
+      | fun _ => ?l => refine (bounded_sum l (fun i w => f w i) _); intros ? ?
+      | _ => eapply (bounded_total _ s f)
       end
   | fun w => average (@?s w) (@?f w) =>
-      lazymatch constr:((s, f)) with
-      | (fun _ => ?l, _) => refine (bounded_over (fun w => sum l (f w)) (size l) _)
-      | (_, fun _ => ?f) => eapply (bounded_average _ s f)
+      lazymatch s with
+      | fun _ => ?l => refine (bounded_over (fun w => sum l (f w)) (size l) _)
+      | _ => eapply (bounded_average _ s f)
       end
   | fun w => sample ?P ?n (@?F w) => refine (bounded_sample_mean P n F _ _)
   | fun w => ?h (@?g w) =>
@@ -265,3 +268,12 @@ with function_step f :=
   end.
 
 Ltac measurable := solve [intros; repeat measurable_step].
+
+Lemma bounded_dot {W X : space} n (s : W -> list X) f : bounded_measurable f ->
+  random_list n s -> forall weights, bounded_measurable (fun w => dot weights (s w) f).
+Proof.
+  intros Hf Hs. pattern n, s. revert n s Hs. apply random_list_rect.
+  - intros [| a weights]; exact (bounded_const 0).
+  - intros n z s Hz _ IH [| a weights]; [exact (bounded_const 0) |].
+    refine (bounded_plus (fun w => a * f (z w)) _ _ (IH weights)). measurable.
+Qed.

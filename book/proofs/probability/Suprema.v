@@ -64,14 +64,6 @@ Qed.
 
 (** ** Weighted sums over a sample *)
 
-Lemma bounded_dot {Z : space} weights (f : Z -> R) :
-  bounded_measurable f -> statistic (length weights) (fun s => dot weights s f).
-Proof.
-  intros Hf. induction weights as [| w weights IH]; [exact (bounded_const 0) |].
-  refine (bounded_plus (fun x : pairs Z _ => w * f (fst x)) _ _ _); [measurable |].
-  exact (bounded_after _ _ IH (map_snd _ map_identity)).
-Qed.
-
 Lemma dot_bound {Z} weights (f : Z -> R) m : 0 <= m -> (forall z, Rabs (f z) <= m) ->
   forall s, Rabs (dot weights s f) <= sum weights Rabs * m.
 Proof.
@@ -108,7 +100,8 @@ Section Family.
     intros Countable c weights. destruct (uniform_bound c weights) as [m Bound].
     apply (bounded_countable_sup (fun i w => c * P (F i) + dot weights (to_list _ w) (F i))
       (- m) m Countable).
-    - intro i. exact (bounded_plus _ _ (bounded_const _) (bounded_dot weights _ (HF i))).
+    - intro i. exact (bounded_plus _ _ (bounded_const _)
+        (bounded_dot _ _ _ (HF i) (random_to_list (length weights) _ map_identity) weights)).
     - intros i w. apply Bound.
   Qed.
 
